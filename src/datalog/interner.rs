@@ -1,0 +1,183 @@
+//! Gives each distinct value a dense `u32`, so that rows are small and equality is one comparison.
+//!
+//! Ids carry no order of their own. A set's members are interned before the set, so their ids are smaller.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::value::{Scalar, Value};
+
+/// An interned value. It is a plain integer so that rows can be sorted and copied as slices of numbers.
+pub(crate) type Id = u32;
+
+/// Integers below this are looked up in an array, not hashed.
+const SMALL_INTS: i64 = 1 << 22;
+
+const ABSENT: Id = Id::MAX;
+
+/// An interned value, borrowed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Datum<'a> {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(&'a str),
+    /// The members, in ascending order of id.
+    Set(&'a [Id]),
+}
+
+impl<'a> From<Scalar<'a>> for Datum<'a> {
+    fn from(scalar: Scalar<'a>) -> Self {
+        match scalar {
+            Scalar::Bool(flag) => Datum::Bool(flag),
+            Scalar::Int(int) => Datum::Int(int),
+            Scalar::Float(float) => Datum::Float(float),
+            Scalar::Text(text) => Datum::Text(text),
+        }
+    }
+}
+
+impl Hash for Datum<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Datum::Bool(flag) => flag.hash(state),
+            Datum::Int(int) => int.hash(state),
+            Datum::Float(float) => float.to_bits().hash(state),
+            Datum::Text(text) => state.write(text.as_bytes()),
+            Datum::Set(members) => members.hash(state),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text { start: usize, len: u32 },
+    Set { start: usize, len: u32 },
+}
+
+/// The values themselves, with all text in one buffer and all set members in another.
+#[derive(Default)]
+struct Arena {
+    entries: Vec<Entry>,
+    text: String,
+    members: Vec<Id>,
+}
+
+impl Arena {
+    #[inline]
+    fn get(&self, id: Id) -> Datum<'_> {
+        match self.entries[id as usize] {
+            Entry::Bool(flag) => Datum::Bool(flag),
+            Entry::Int(int) => Datum::Int(int),
+            Entry::Float(float) => Datum::Float(float),
+            Entry::Text { start, len } => Datum::Text(&self.text[start..start + len as usize]),
+            Entry::Set { start, len } => Datum::Set(&self.members[start..start + len as usize]),
+        }
+    }
+
+    fn push(&mut self, datum: Datum<'_>) -> Id {
+        let entry = match datum {
+            Datum::Bool(flag) => Entry::Bool(flag),
+            Datum::Int(int) => Entry::Int(int),
+            Datum::Float(float) => Entry::Float(float),
+            Datum::Text(text) => {
+                self.text.push_str(text);
+                Entry::Text { start: self.text.len() - text.len(), len: text.len() as u32 }
+            }
+            Datum::Set(members) => {
+                self.members.extend_from_slice(members);
+                Entry::Set { start: self.members.len() - members.len(), len: members.len() as u32 }
+            }
+        };
+        self.entries.push(entry);
+        self.entries.len() as Id - 1
+    }
+}
+
+/// The two-way table between values and ids.
+#[derive(Default)]
+pub(crate) struct Interner {
+    arena: Arena,
+    /// Each id with the upper half of its hash, so that growing the table does not read the values again.
+    ids: HashTable<(Id, u32)>,
+    small_ints: Vec<Id>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Interner {
+    /// One more than the largest id.
+    pub fn len(&self) -> usize {
+        self.arena.entries.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let Arena { entries, text, members } = &self.arena;
+        size_of_val(&entries[..]) + text.len() + size_of_val(&members[..]) + self.ids.allocation_size()
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Datum<'_> {
+        self.arena.get(id)
+    }
+
+    #[inline]
+    pub fn intern(&mut self, datum: Datum<'_>) -> Id {
+        match datum {
+            Datum::Int(int @ 0..SMALL_INTS) => self.intern_small(int as usize),
+            // Adding zero turns -0.0 into 0.0, which it equals.
+            Datum::Float(float) => self.intern_hashed(Datum::Float(float + 0.0)),
+            _ => self.intern_hashed(datum),
+        }
+    }
+
+    fn intern_small(&mut self, int: usize) -> Id {
+        if int >= self.small_ints.len() {
+            self.small_ints.resize((int + 1).next_power_of_two(), ABSENT);
+        }
+        if self.small_ints[int] == ABSENT {
+            self.small_ints[int] = self.arena.push(Datum::Int(int as i64));
+        }
+        self.small_ints[int]
+    }
+
+    fn intern_hashed(&mut self, datum: Datum<'_>) -> Id {
+        let widen = |half: u32| u64::from(half) << 32 | u64::from(half);
+        let half = (self.hasher.hash_one(datum) >> 32) as u32;
+        let same = |&(id, other): &(Id, u32)| other == half && self.arena.get(id) == datum;
+        let entry = self.ids.entry(widen(half), same, |&(_, half)| widen(half));
+        entry.or_insert_with(|| (self.arena.push(datum), half)).get().0
+    }
+
+    /// Interns the set of `members`, which may come in any order and repeat.
+    pub fn intern_set(&mut self, mut members: Vec<Id>) -> Id {
+        members.sort_unstable();
+        members.dedup();
+        self.intern(Datum::Set(&members))
+    }
+
+    /// Interns every value of `other`, and returns the id here for each id there.
+    pub fn absorb(&mut self, other: &Interner) -> Vec<Id> {
+        let mut ids: Vec<Id> = Vec::with_capacity(other.len());
+        for id in 0..other.len() as Id {
+            ids.push(match other.get(id) {
+                Datum::Set(members) => self.intern_set(members.iter().map(|&m| ids[m as usize]).collect()),
+                datum => self.intern(datum),
+            });
+        }
+        ids
+    }
+
+    pub fn value(&self, id: Id) -> Value {
+        match self.get(id) {
+            Datum::Bool(flag) => Value::Bool(flag),
+            Datum::Int(int) => Value::Int(int),
+            Datum::Float(float) => Value::Float(float),
+            Datum::Text(text) => Value::Text(text.to_owned()),
+            Datum::Set(members) => Value::Set(members.iter().map(|&member| self.value(member)).collect()),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Errors and warnings: what is wrong, where, and how to mend it.
+//!
+//! Messages start in lower case and put the user's text in backticks. A code never changes its meaning.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::{FileId, Location, SourceFile, Sources, Span};
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The input is used, but may not say what was meant.
+    Warning,
+    /// The input is not used.
+    Error,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    severity: Severity,
+    code: &'static str,
+    message: String,
+    /// The first label is the place of the finding. Others give context.
+    labels: Vec<(Span, String)>,
+    help: Option<Box<str>>,
+}
+
+impl Diagnostic {
+    /// An error. `code` is a stable name in kebab case, such as `unknown-type`.
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, code, message: message.into(), labels: Vec::new(), help: None }
+    }
+
+    /// A warning.
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, message) }
+    }
+
+    /// A file or folder that could not be read.
+    pub(crate) fn unreadable(path: &Path, cause: &dyn fmt::Display) -> Self {
+        Self::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))
+    }
+
+    /// The error for a file that held bytes which are no text, if it did.
+    pub(crate) fn malformed_text(id: FileId, file: &SourceFile) -> Option<Self> {
+        let error = Self::error("not-utf8", "these bytes are not UTF-8 text");
+        Some(error.at(Span::new(id, file.malformed()?)).help("save the file as UTF-8"))
+    }
+
+    /// Underlines `span`.
+    #[must_use]
+    pub fn at(self, span: Span) -> Self {
+        self.label(span, "")
+    }
+
+    /// Underlines `span` and writes `text` beside it.
+    #[must_use]
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    /// Says how to mend the fault.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into().into());
+        self
+    }
+
+    /// Offers the candidates that are closest to a misspelt `name`, in place of other help, if any is close.
+    #[must_use]
+    pub(crate) fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let name = name.to_lowercase();
+        let limit = (name.len() / 3).clamp(1, 3);
+        let distance = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
+        let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= limit);
+        match near.map(|candidate| (distance(candidate), candidate)).min() {
+            Some((distance, best)) if distance <= limit => self.help(format!("did you mean `{best}`?")),
+            _ => self,
+        }
+    }
+
+    /// Whether this is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The stable name of this kind of finding.
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// How to mend it.
+    pub fn hint(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// Where it is wrong.
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|&(span, _)| span)
+    }
+}
+
+/// Diagnostics together with the files that they point into, so that they can be printed anywhere.
+#[derive(Clone, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    files: BTreeMap<FileId, Arc<SourceFile>>,
+}
+
+impl Diagnostics {
+    /// Binds `list` to the files that its spans name.
+    pub fn new(list: Vec<Diagnostic>, sources: &Sources) -> Self {
+        let ids = list.iter().flat_map(|diagnostic| &diagnostic.labels).map(|(span, _)| span.file());
+        Self { files: ids.map(|id| (id, Arc::clone(sources.get(id)))).collect(), list }
+    }
+
+    /// Each diagnostic, in the order found.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.list.iter()
+    }
+
+    /// Whether there is nothing to report.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Whether any is an error.
+    pub fn has_errors(&self) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// The file, line and column of one of these diagnostics.
+    pub fn location(&self, diagnostic: &Diagnostic) -> Option<Location<'_>> {
+        let span = diagnostic.span()?;
+        Some(self.files.get(&span.file())?.locate(span.range().start))
+    }
+
+    /// The diagnostics with their underlined source, coloured with ANSI escapes.
+    pub fn styled(&self) -> String {
+        self.render(&Renderer::styled())
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let rendered = self.list.iter().map(|diagnostic| renderer.render(&[self.group(diagnostic)]));
+        rendered.collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn group<'a>(&'a self, diagnostic: &'a Diagnostic) -> Group<'a> {
+        let level = match diagnostic.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let title = level.primary_title(&diagnostic.message).id(diagnostic.code);
+        let snippets = diagnostic.labels.iter().enumerate().map(|(index, (span, text))| {
+            let file = &self.files[&span.file()];
+            let range = span.range();
+            // Only the first line of a long span is shown, so that a large block cannot flood the screen.
+            let (number, line) = file.line_at(range.start);
+            let source = file.text()[line.clone()].trim_end_matches(['\r', '\n']);
+            let clip = |offset: usize| source.floor_char_boundary(offset.saturating_sub(line.start));
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let label = Some(text.as_str()).filter(|text| !text.is_empty());
+            let annotation = kind.span(clip(range.start)..clip(range.end)).label(label);
+            Snippet::source(source).path(file.name()).line_start(number).annotation(annotation)
+        });
+        let help = diagnostic.hint().map(|help| Level::HELP.message(help));
+        Group::with_title(title).elements(snippets).elements(help)
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostics {}
