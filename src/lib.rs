@@ -4,6 +4,9 @@ mod datalog;
 mod diagnostic;
 mod source;
 
-pub use datalog::{Facts, Scalar, Value};
+pub use datalog::{
+    Action, Answers, Budget, Column, Engine, Facts, Heading, Interrupter, Predicate, Query, Row, Scalar, Script, Type,
+    Value,
+};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

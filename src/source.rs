@@ -4,7 +4,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// Spans hold 32-bit offsets, and decoding can triple a file's size.
@@ -60,6 +60,7 @@ pub struct Location<'a> {
 #[derive(Debug)]
 pub struct SourceFile {
     name: String,
+    path: Option<PathBuf>,
     text: String,
     first_line: usize,
     malformed_at: Option<usize>,
@@ -69,7 +70,14 @@ pub struct SourceFile {
 impl SourceFile {
     /// A text that is in memory already. `name` appears in messages.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), first_line: 1, malformed_at: None, line_starts: OnceLock::new() }
+        Self {
+            name: name.into(),
+            path: None,
+            text: text.into(),
+            first_line: 1,
+            malformed_at: None,
+            line_starts: OnceLock::new(),
+        }
     }
 
     /// Decodes UTF-8, or UTF-16 with a byte order mark.
@@ -84,7 +92,7 @@ impl SourceFile {
         if path.metadata()?.len() > MAX_FILE_BYTES {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 GiB"));
         }
-        Ok(Self::decode(path.display().to_string(), &std::fs::read(path)?))
+        Ok(Self { path: Some(path.to_owned()), ..Self::decode(path.display().to_string(), &std::fs::read(path)?) })
     }
 
     /// Numbers the lines from `line`, for a text that is cut from a longer stream.
@@ -96,6 +104,11 @@ impl SourceFile {
     /// The name that messages use.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Where the file was read from, unless its text was in memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The decoded text.
@@ -143,6 +156,11 @@ impl Sources {
     /// The file that `id` names.
     pub fn get(&self, id: FileId) -> &Arc<SourceFile> {
         &self.files[id.0 as usize]
+    }
+
+    /// Every file, in the order added.
+    pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(|file| &**file)
     }
 
     /// Where `span` starts.

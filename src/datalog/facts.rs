@@ -1,6 +1,7 @@
 //! A batch of facts that a loader fills without touching the engine, so that files can be lowered in parallel.
 
-use hashbrown::HashMap;
+use hashbrown::HashSet;
+use indexmap::IndexMap;
 
 use super::interner::{Id, Interner};
 use super::value::{Scalar, Value};
@@ -19,6 +20,31 @@ impl FactLog {
         self.origins.push(origin);
     }
 
+    pub fn append(&mut self, mut other: FactLog) {
+        if self.origins.is_empty() {
+            *self = other;
+        } else {
+            self.cells.append(&mut other.cells);
+            self.origins.append(&mut other.origins);
+        }
+    }
+
+    /// Removes the rows that have each value in `pattern`, and returns how many distinct ones there were.
+    pub fn remove(&mut self, pattern: &[Option<Id>]) -> usize {
+        let (mut kept, mut removed) = (FactLog::default(), HashSet::new());
+        for (row, origin) in self.rows(pattern.len()) {
+            if row.iter().zip(pattern).all(|(id, wanted)| wanted.is_none_or(|wanted| wanted == *id)) {
+                removed.insert(row);
+            } else {
+                kept.push(row.iter().copied(), origin);
+            }
+        }
+        let count = removed.len();
+        drop(removed);
+        *self = kept;
+        count
+    }
+
     pub fn rows(&self, arity: usize) -> impl Iterator<Item = (&[Id], Span)> {
         let row = move |(index, &origin)| (&self.cells[index * arity..][..arity], origin);
         self.origins.iter().enumerate().map(row)
@@ -29,7 +55,7 @@ impl FactLog {
 #[derive(Default)]
 pub struct Facts {
     pub(super) values: Interner,
-    pub(super) tables: HashMap<(&'static str, usize), FactLog>,
+    pub(super) tables: IndexMap<(&'static str, usize), FactLog, hashbrown::DefaultHashBuilder>,
 }
 
 impl Facts {

@@ -56,7 +56,7 @@ enum Entry {
     Int(i64),
     Float(f64),
     Text { start: usize, len: u32 },
-    Set { start: usize, len: u32 },
+    Set { start: usize, len: u32, depth: u16 },
 }
 
 /// The values themselves, with all text in one buffer and all set members in another.
@@ -75,7 +75,14 @@ impl Arena {
             Entry::Int(int) => Datum::Int(int),
             Entry::Float(float) => Datum::Float(float),
             Entry::Text { start, len } => Datum::Text(&self.text[start..start + len as usize]),
-            Entry::Set { start, len } => Datum::Set(&self.members[start..start + len as usize]),
+            Entry::Set { start, len, .. } => Datum::Set(&self.members[start..start + len as usize]),
+        }
+    }
+
+    fn depth(&self, id: Id) -> u16 {
+        match self.entries[id as usize] {
+            Entry::Set { depth, .. } => depth,
+            _ => 0,
         }
     }
 
@@ -90,7 +97,8 @@ impl Arena {
             }
             Datum::Set(members) => {
                 self.members.extend_from_slice(members);
-                Entry::Set { start: self.members.len() - members.len(), len: members.len() as u32 }
+                let depth = members.iter().map(|&member| self.depth(member)).max().unwrap_or(0).saturating_add(1);
+                Entry::Set { start: self.members.len() - members.len(), len: members.len() as u32, depth }
             }
         };
         self.entries.push(entry);
@@ -122,6 +130,11 @@ impl Interner {
     #[inline]
     pub fn get(&self, id: Id) -> Datum<'_> {
         self.arena.get(id)
+    }
+
+    /// How many sets lie within each other in this value.
+    pub fn depth(&self, id: Id) -> u16 {
+        self.arena.depth(id)
     }
 
     #[inline]
@@ -171,8 +184,39 @@ impl Interner {
         ids
     }
 
+    pub fn intern_value(&mut self, value: &Value) -> Id {
+        match *value {
+            Value::Bool(flag) => self.intern(Datum::Bool(flag)),
+            Value::Int(int) => self.intern(Datum::Int(int)),
+            Value::Float(float) => self.intern(Datum::Float(float)),
+            Value::Text(ref text) => self.intern(Datum::Text(text)),
+            Value::Set(ref members) => {
+                let members = members.iter().map(|member| self.intern_value(member)).collect();
+                self.intern_set(members)
+            }
+        }
+    }
+
+    /// A value with its kind, for a message: "the text `4 GB`".
+    pub fn describe(&self, datum: Datum<'_>) -> String {
+        let kind = match datum {
+            Datum::Bool(_) => "boolean",
+            Datum::Int(_) => "integer",
+            Datum::Float(_) => "float",
+            Datum::Text(_) => "text",
+            Datum::Set(_) => "set",
+        };
+        let text = self.value_of(datum).to_string();
+        let shown = &text[..text.floor_char_boundary(80)];
+        format!("the {kind} `{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+    }
+
     pub fn value(&self, id: Id) -> Value {
-        match self.get(id) {
+        self.value_of(self.get(id))
+    }
+
+    pub fn value_of(&self, datum: Datum<'_>) -> Value {
+        match datum {
             Datum::Bool(flag) => Value::Bool(flag),
             Datum::Int(int) => Value::Int(int),
             Datum::Float(float) => Value::Float(float),

@@ -1,8 +1,34 @@
 //! The Datalog engine. It knows nothing of TOSCA.
+//!
+//! A text is parsed (`syntax`), checked into rules (`check`) and added to the `program`. The `graph` orders the rules
+//! into strata. A query then has `eval` compute the nodes that it needs, by the steps that `plan` picks, into the
+//! `database` of sorted runs (`storage`).
 
+mod answers;
+mod builtin;
+mod check;
+mod database;
+mod engine;
+mod eval;
+mod fact_file;
 mod facts;
+mod graph;
 mod interner;
+mod load;
+mod plan;
+mod program;
+mod query;
+mod retract;
+mod rule;
+mod storage;
+mod syntax;
 mod value;
 
+pub use answers::{Answers, Row};
+pub use check::Heading;
+pub use engine::Engine;
+pub use eval::{Budget, Interrupter};
 pub use facts::Facts;
+pub use program::{Column, Predicate, Type};
+pub use query::{Action, Query, Script};
 pub use value::{Scalar, Value};

@@ -140,6 +140,20 @@ pub enum Scalar<'a> {
     Text(&'a str),
 }
 
+impl<'a> Scalar<'a> {
+    /// What a bare cell of a fact file holds in an undeclared column: an integer if it is one in its plain spelling,
+    /// and otherwise text, so that `007` and `1.10` stay as they are.
+    #[inline]
+    pub fn from_cell(text: &'a str) -> Self {
+        match text.as_bytes() {
+            [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => {
+                text.parse().map_or(Scalar::Text(text), Scalar::Int)
+            }
+            _ => Scalar::Text(text),
+        }
+    }
+}
+
 impl<'a> From<&'a str> for Scalar<'a> {
     fn from(text: &'a str) -> Self {
         Scalar::Text(text)

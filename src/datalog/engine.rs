@@ -1,0 +1,255 @@
+//! The engine's one entry type. Every change is checked in full before any of it takes effect.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::answers::Answers;
+use super::builtin::{Calculator, Functions};
+use super::check::Checker;
+use super::eval::{Budget, Evaluator, Interrupter};
+use super::facts::{FactLog, Facts};
+use super::graph::Graph;
+use super::load::{Change, Loader};
+use super::program::{Namespace, Predicate, PredicateId, Program};
+use super::query::{Query, Script};
+use super::retract::Retraction;
+use super::syntax::Parser;
+use super::syntax::ast::{Statement, StatementKind};
+use super::value::Value;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::{SourceFile, Sources};
+
+/// Facts and rules, and the results that queries have derived from them so far.
+///
+/// ```
+/// let mut engine = toscalog::Engine::default();
+/// engine.load_text("reaches(X, Y) :- depends(X, Y).")
+///     .expect_err("`depends` is not defined");
+/// engine.load_text(
+///     "depends(web, api). depends(api, db).
+///      reaches(X, Y) :- depends(X, Y).
+///      reaches(X, Z) :- reaches(X, Y), depends(Y, Z).",
+/// )?;
+/// let answers = engine.query("reaches(web, X)?")?;
+/// let reached: Vec<String> = answers.rows().map(|row| row[0].to_string()).collect();
+/// assert_eq!(reached, ["api", "db"]);
+/// # Ok::<(), toscalog::Diagnostics>(())
+/// ```
+#[derive(Default)]
+pub struct Engine {
+    sources: Sources,
+    calculator: Calculator,
+    functions: Functions,
+    program: Program,
+    graph: Graph,
+    evaluator: Evaluator,
+    facts_folder: PathBuf,
+}
+
+impl Engine {
+    /// Adds the user's rule files, as one change. After an error the engine is as it was.
+    ///
+    /// The files' queries and outputs are checked and returned, not run.
+    pub fn load(&mut self, files: impl IntoIterator<Item = impl Into<Arc<SourceFile>>>) -> Result<Script, Diagnostics> {
+        self.load_into(Namespace::User, files.into_iter().map(Into::into).collect())
+    }
+
+    /// [`Self::load`] for one text.
+    pub fn load_text(&mut self, text: &str) -> Result<Script, Diagnostics> {
+        self.load([SourceFile::new("<text>", text)])
+    }
+
+    /// Adds library files. The user's rules see, and may extend, only the predicates whose `.decl` has a doc comment.
+    pub fn load_library(&mut self, files: Vec<SourceFile>) -> Result<Script, Diagnostics> {
+        self.load_into(Namespace::Library, files.into_iter().map(Arc::new).collect())
+    }
+
+    fn load_into(&mut self, namespace: Namespace, files: Vec<Arc<SourceFile>>) -> Result<Script, Diagnostics> {
+        let Self { sources, calculator, functions, facts_folder, program, .. } = self;
+        let change =
+            Change { program: program.clone(), facts: BTreeMap::new(), actions: Vec::new(), diagnostics: Vec::new() };
+        let Change { program, facts, actions, diagnostics } =
+            Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files);
+        let diagnostics = Diagnostics::new(diagnostics, &self.sources);
+        if diagnostics.has_errors() {
+            return Err(diagnostics);
+        }
+        self.commit(program, facts).map_err(|error| self.report(error))?;
+        Ok(Script { actions, warnings: diagnostics })
+    }
+
+    /// Adds facts of predicates that are declared already. A name means the library's predicate, if it has one.
+    ///
+    /// Their spans must point into [`Self::sources`].
+    pub fn add_facts(&mut self, batches: impl IntoIterator<Item = Facts>) -> Result<(), Diagnostics> {
+        let mut added: BTreeMap<PredicateId, FactLog> = BTreeMap::new();
+        let mut add = |batch: Facts| {
+            let ids = self.calculator.values.absorb(&batch.values);
+            for ((name, arity), mut log) in batch.tables {
+                let (program, span) = (&self.program, log.origins[0]);
+                let id = program.own(name, Namespace::Library).or_else(|| program.own(name, Namespace::User));
+                let id = id.ok_or_else(|| program.unknown(name, Namespace::Library, span))?;
+                let predicate = program.get(id);
+                predicate.check_arity(arity, predicate.namespace, span)?;
+                log.cells.iter_mut().for_each(|cell| *cell = ids[*cell as usize]);
+                predicate.admit_all(&mut log, &mut self.calculator.values)?;
+                added.entry(id).or_default().append(log);
+            }
+            Ok(())
+        };
+        let outcome = batches.into_iter().try_for_each(&mut add);
+        outcome.and_then(|()| self.commit(self.program.clone(), added)).map_err(|error| self.report(error))
+    }
+
+    /// Takes back one fact or rule, and returns how many went. In a fact, `_` stands for any value. A rule is found
+    /// whatever its layout and the names of its variables.
+    pub fn retract(&mut self, text: &str) -> Result<usize, Diagnostics> {
+        let outcome = self.parse_one("<retract>", text, '.').and_then(|statement| {
+            match Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)? {
+                Retraction::Facts(predicate, pattern) => {
+                    let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
+                    self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
+                    Ok(removed)
+                }
+                Retraction::Rule(clause) => {
+                    let mut program = self.program.clone();
+                    program.clauses.retain(|other| *other != clause);
+                    let removed = self.program.clauses.len() - program.clauses.len();
+                    self.commit(program, BTreeMap::new()).map(|()| removed.min(1))
+                }
+            }
+        });
+        outcome.map_err(|error| self.report(error))
+    }
+
+    /// Answers a query such as `reaches(web, X)?`. The question mark may be left out.
+    pub fn query(&mut self, text: &str) -> Result<Answers, Diagnostics> {
+        let query = self.prepare(text)?;
+        self.run(&query)
+    }
+
+    /// Checks a query without running it.
+    pub fn prepare(&mut self, text: &str) -> Result<Query, Diagnostics> {
+        let outcome = self.parse_one("<query>", text, '?').and_then(|Statement { kind, span }| {
+            let StatementKind::Query(body) = kind else {
+                return Err(Diagnostic::error("syntax", "this is not a query").at(span).help("end a query with `?`"));
+            };
+            let checker = Checker::new(&self.program, Namespace::User, &self.functions, &mut self.calculator);
+            let (rules, headings) = checker.query(&body, span)?;
+            Ok(Query { text: text.to_owned(), rules, headings })
+        });
+        outcome.map_err(|error| self.report(error))
+    }
+
+    /// Answers a query that this engine has checked, from the facts and rules as they are now.
+    pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
+        let rules: Vec<_> = query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect();
+        match self.evaluator.answer(&self.graph, &mut self.calculator, &rules) {
+            Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
+            Err(error) => Err(self.report(error)),
+        }
+    }
+
+    /// Makes `function` callable from the rules loaded after this. An `Err` says why it has no value, and is treated
+    /// like a division by zero. The same arguments must always give the same result.
+    pub fn define_function(
+        &mut self,
+        name: &str,
+        arity: usize,
+        function: impl Fn(&[Value]) -> Result<Value, String> + Send + Sync + 'static,
+    ) {
+        self.functions.define(name, arity, Box::new(function), false);
+    }
+
+    /// Like [`Self::define_function`], for a test that can stand alone as a condition.
+    pub fn define_test(&mut self, name: &str, arity: usize, test: impl Fn(&[Value]) -> bool + Send + Sync + 'static) {
+        self.functions.define(name, arity, Box::new(move |args| Ok(Value::Bool(test(args)))), true);
+    }
+
+    /// Whether `text` stops in the middle of a statement, so that a prompt should ask for another line.
+    pub fn is_unfinished(text: &str) -> bool {
+        Parser::is_unfinished(text)
+    }
+
+    /// The predicates that the user can name, in the order of their definition.
+    pub fn predicates(&self) -> impl Iterator<Item = &Predicate> {
+        self.program.visible(Namespace::User)
+    }
+
+    /// Sets the limits for later queries.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.evaluator.budget = budget;
+    }
+
+    /// Sets where `.input name` looks for `name.facts`. At first that is the current folder.
+    pub fn set_facts_folder(&mut self, folder: impl Into<PathBuf>) {
+        self.facts_folder = folder.into();
+    }
+
+    /// Makes `interrupter` stop this engine's queries.
+    pub fn set_interrupter(&mut self, interrupter: Interrupter) {
+        self.evaluator.interrupter = interrupter;
+    }
+
+    /// Every text that has been read.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Where a loader keeps the files that the spans of its facts point into.
+    pub fn sources_mut(&mut self) -> &mut Sources {
+        &mut self.sources
+    }
+
+    fn report(&self, error: Diagnostic) -> Diagnostics {
+        Diagnostics::new(vec![error], &self.sources)
+    }
+
+    /// The one statement of `text`, which gets `end` if it has no ending.
+    fn parse_one(&mut self, name: &str, text: &str, end: char) -> Result<Statement, Diagnostic> {
+        let text = if Parser::is_unfinished(text) && !Parser::is_unfinished(&format!("{text}{end}")) {
+            format!("{text}{end}")
+        } else {
+            text.to_owned()
+        };
+        let mut parser = Parser::new(self.sources.add(SourceFile::new(name, &text)), &text);
+        let values = &mut self.calculator.values;
+        let first = parser.next(values).unwrap_or_else(|| Err(Diagnostic::error("syntax", "the text is empty")))?;
+        match parser.next(values).transpose()? {
+            Some(extra) => Err(Diagnostic::error("syntax", "expected one statement, found more")
+                .at(extra.span)
+                .help("facts and rules go in a `.dl` file")),
+            None => Ok(first),
+        }
+    }
+
+    /// Puts a checked change into effect, unless it makes the program unstratified.
+    fn commit(&mut self, program: Program, facts: BTreeMap<PredicateId, FactLog>) -> Result<(), Diagnostic> {
+        let database = &self.evaluator.database;
+        let redeclared = program.redeclared_since(&self.program);
+        let mut retyped = Vec::new();
+        for &id in &redeclared {
+            if let Some(mut log) = database.facts(id).cloned() {
+                program.get(id).admit_all(&mut log, &mut self.calculator.values)?;
+                retyped.push((id, log));
+            }
+        }
+        let same_shape = redeclared.is_empty()
+            && (program.len(), program.clauses.len()) == (self.program.len(), self.program.clauses.len())
+            && facts.keys().all(|&id| database.facts(id).is_some());
+        let mut changed = Vec::new();
+        if !same_shape {
+            (self.graph, changed) =
+                self.graph.rebuilt(&program, |id| database.facts(id).is_some() || facts.contains_key(&id))?;
+        }
+        self.program = program;
+        retyped.into_iter().for_each(|(id, log)| *self.evaluator.database.facts_mut(id) = log);
+        for (id, log) in facts {
+            self.evaluator.database.facts_mut(id).append(log);
+            changed.extend(self.graph.facts(id));
+        }
+        self.evaluator.invalidate(&self.graph, changed);
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! Computes nodes as they are needed, whole or for given keys, and keeps the results.
+//!
+//! Evaluation is re-entrant: an operator that reads a lower stratum asks for it here, and gets a finished table back.
+//! A stratum is never asked for while it runs, since it is read only from higher ones.
+
+use hashbrown::HashMap;
+
+use super::budget::{Budget, Interrupter, Limit};
+use super::fixpoint::Fixpoint;
+use super::pipeline::Pipeline;
+use super::{Flow, Stop};
+use crate::datalog::builtin::Calculator;
+use crate::datalog::database::{Database, Demand, Table};
+use crate::datalog::graph::{Graph, NodeId};
+use crate::datalog::interner::Id;
+use crate::datalog::plan::{Goal, Missing, Source, Stratum, plan};
+use crate::datalog::rule::{Origin, Rule, atoms};
+use crate::datalog::storage::{Collector, Run, sort_distinct};
+use crate::diagnostic::Diagnostic;
+
+/// Up to this many keys get the rewriting that is made for a few.
+const FEW_KEYS: usize = 8;
+
+/// Once the keys asked of a node pass this share of the facts beneath it, answering them one by one no longer pays.
+const MANY_KEYS_SHARE: usize = 8;
+const MANY_KEYS_AT_LEAST: usize = 64;
+
+/// Each stratum nests a few calls, and a program may have thousands of strata.
+const STACK_HEADROOM: usize = 1 << 20;
+const STACK_SEGMENT: usize = 8 << 20;
+
+/// What evaluation keeps between queries.
+#[derive(Default)]
+pub(crate) struct Evaluator {
+    pub database: Database,
+    /// The fixpoint behind each demand of a node, by its table of keys, ready to go on with more.
+    suspended: HashMap<NodeId, Vec<(Table, Fixpoint)>>,
+    pub budget: Budget,
+    pub interrupter: Interrupter,
+}
+
+impl Evaluator {
+    /// Drops the results of `changed` and of every node that depends on one of them.
+    pub fn invalidate(&mut self, graph: &Graph, changed: impl IntoIterator<Item = NodeId>) {
+        let mut stale = vec![false; graph.len()];
+        changed.into_iter().for_each(|node| stale[node.0] = true);
+        for stratum in &graph.strata {
+            if stratum.iter().any(|&node| stale[node.0] || graph.node(node).reads.iter().any(|read| stale[read.0])) {
+                for &node in stratum {
+                    stale[node.0] = true;
+                    self.database.forget(node);
+                    self.suspended.remove(&node);
+                }
+            }
+        }
+    }
+
+    /// The rows of a query's rules, sorted and end to end.
+    pub fn answer(
+        &mut self,
+        graph: &Graph,
+        calculator: &mut Calculator,
+        rules: &[Rule<NodeId>],
+    ) -> Result<Vec<Id>, Diagnostic> {
+        let Self { database, suspended, budget, interrupter } = self;
+        interrupter.clear();
+        database.survey(graph);
+        let (budget, node) = (*budget, NodeId(graph.len()));
+        let mut cx =
+            Context { graph, calculator, database, suspended, budget, interrupter, tuples: 0, collectors: Vec::new() };
+        let flow = Fixpoint::new(&mut cx, Stratum::query(node, rules), false).run(&mut cx);
+        let cells = flow.map(|()| database.take(node));
+        database.forget(node);
+        cells.map_err(|stop| match stop {
+            Stop::Final(diagnostic) => *diagnostic,
+            _ => unreachable!("a fixpoint explains whatever stops it"),
+        })
+    }
+}
+
+/// One query's view of the engine.
+pub(super) struct Context<'a> {
+    pub graph: &'a Graph,
+    pub calculator: &'a mut Calculator,
+    pub database: &'a mut Database,
+    suspended: &'a mut HashMap<NodeId, Vec<(Table, Fixpoint)>>,
+    pub budget: Budget,
+    interrupter: &'a Interrupter,
+    tuples: u64,
+    /// Idle ones, whose bitsets are worth using again.
+    pub collectors: Vec<Collector>,
+}
+
+impl Context<'_> {
+    /// Whether to go on, for an operator that holds `extra` bytes of its own.
+    #[inline]
+    pub fn check(&self, extra: usize) -> Flow {
+        if self.interrupter.is_set() {
+            Err(Diagnostic::error("interrupted", "the query was interrupted").into())
+        } else if self.database.bytes() + self.calculator.values.bytes() + extra > self.budget.memory {
+            Err(Stop::Exceeded(Limit::Memory))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn spend(&mut self, tuples: usize) -> Flow {
+        self.tuples += tuples as u64;
+        if self.tuples > self.budget.tuples { Err(Stop::Exceeded(Limit::Tuples)) } else { Ok(()) }
+    }
+
+    /// Names the rule in which `stop` arose, unless a lower one has been named.
+    pub fn explain(&self, stop: Stop, origin: &Origin) -> Stop {
+        let named = |prefix: &str| match &origin.predicate {
+            Some(name) => format!("{prefix}`{name}`"),
+            None => "the query".to_owned(),
+        };
+        match stop {
+            Stop::Final(_) => stop,
+            Stop::Suspected(failure) | Stop::Failed(failure) => {
+                let (failure, place) = *failure;
+                let error = Diagnostic::error("evaluation", format!("{failure}, in {}", named("the rule for ")));
+                error
+                    .at(place.0)
+                    .help("add a condition that rules such values out; it may stand anywhere in the body")
+                    .into()
+            }
+            Stop::Exceeded(limit) => {
+                let (amount, option) = self.budget.describe(limit);
+                let error =
+                    Diagnostic::error("budget", format!("{} is still growing at the budget of {amount}", named("")));
+                let help =
+                    format!("bound the rule with a comparison or, if it does end, raise the budget with `{option}`");
+                error.at(origin.place.0).help(help).into()
+            }
+        }
+    }
+
+    pub fn plan(&mut self, goal: &Goal) -> Flow<Pipeline> {
+        for (atom, _) in atoms(&goal.body) {
+            if let Source::Node(node) = atom.source
+                && self.graph.node(node).is_facts()
+            {
+                self.complete(node)?;
+            }
+        }
+        loop {
+            match plan(goal, self.database) {
+                Ok(plan) => return Ok(Pipeline::new(plan)),
+                Err(Missing { node, columns, key }) => self.demand(node, &columns, key)?,
+            };
+        }
+    }
+
+    fn forget_stratum(&mut self, node: NodeId) {
+        for &node in &self.graph.strata[self.graph.node(node).stratum] {
+            self.database.forget(node);
+            self.suspended.remove(&node);
+        }
+    }
+
+    /// Runs a fixpoint of `node`'s stratum. If it stops short, its half-made tables go.
+    fn run(&mut self, node: NodeId, fixpoint: &mut Fixpoint) -> Flow {
+        let flow = stacker::maybe_grow(STACK_HEADROOM, STACK_SEGMENT, || fixpoint.run(self));
+        flow.inspect_err(|_| self.forget_stratum(node))
+    }
+
+    fn complete(&mut self, id: NodeId) -> Flow<Table> {
+        if !self.database.is_complete(id) {
+            let node = self.graph.node(id);
+            self.forget_stratum(id);
+            let mut fixpoint = Fixpoint::new(self, Stratum::whole(self.graph, id), false);
+            if node.is_facts() {
+                self.database.store_facts(id, node.predicate_id, node.predicate.arity());
+            }
+            self.run(id, &mut fixpoint)?;
+            self.graph.strata[node.stratum].iter().for_each(|&member| self.database.mark_complete(member));
+        }
+        Ok(Table::whole(id))
+    }
+
+    /// A table with every row of `node` whose `columns` hold one of `keys`, which lie end to end. It may have others.
+    pub fn demand(&mut self, node: NodeId, columns: &[usize], mut keys: Vec<Id>) -> Flow<Table> {
+        let width = columns.len();
+        if width == 0 || self.graph.node(node).columns.is_empty() {
+            return self.complete(node);
+        }
+        sort_distinct(&mut keys, width);
+        if let Some(table) = self.database.covering(node, columns, &keys) {
+            return Ok(table);
+        }
+        let earlier = self.database.demands(node).iter().filter(|demand| demand.columns == columns);
+        let asked = earlier.map(|demand| demand.asked).sum::<usize>() + keys.len() / width;
+        if keys.len() > width && asked > MANY_KEYS_AT_LEAST.max(self.database.weight(node) / MANY_KEYS_SHARE) {
+            // Columns on which all the keys agree still come from a constant of the query, and stay bound.
+            let agreed = (0..width).filter(|&index| keys.chunks_exact(width).all(|key| key[index] == keys[index]));
+            let (columns, key): (Vec<usize>, Vec<Id>) = agreed.map(|index| (columns[index], keys[index])).unzip();
+            return self.demand(node, &columns, key);
+        }
+        let Some((at, mut fixpoint)) = self.resume(node, columns, asked <= FEW_KEYS) else {
+            return self.complete(node);
+        };
+        let Demand { keys: table, answers, .. } = self.database.demands(node)[at];
+        let fresh = keys.chunks_exact(width).filter(|key| !self.database.get(table).contains(key));
+        let fresh = Run::from_sorted(fresh.flatten().copied().collect(), width);
+        self.database.demands(node)[at].asked += fresh.len();
+        self.database.update(table, |relation| relation.insert(fresh));
+        self.run(node, &mut fixpoint)?;
+        self.suspended.entry(node).or_default().push((table, fixpoint));
+        Ok(answers)
+    }
+
+    /// The place among the node's demands of the one to use for these columns, and its fixpoint.
+    fn resume(&mut self, node: NodeId, columns: &[usize], few: bool) -> Option<(usize, Fixpoint)> {
+        let demands = self.database.demands(node);
+        if let Some(at) = demands.iter().rposition(|demand| demand.columns == columns && (few || !demand.few)) {
+            let suspended = self.suspended.get_mut(&node)?;
+            let index = suspended.iter().position(|(keys, _)| *keys == demands[at].keys)?;
+            return Some((at, suspended.swap_remove(index).1));
+        }
+        let keys = self.database.next_table(node);
+        let factored = few.then(|| Stratum::factored(self.graph, keys, columns)).flatten();
+        let few = factored.is_some();
+        let stratum = factored.or_else(|| Stratum::demanded(self.graph, keys, columns))?;
+        let demands = self.database.demands(node);
+        demands.push(Demand { columns: columns.to_vec(), keys, answers: stratum.tables[1].0, asked: 0, few });
+        Some((demands.len() - 1, Fixpoint::new(self, stratum, true)))
+    }
+}

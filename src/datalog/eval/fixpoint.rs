@@ -1,0 +1,178 @@
+//! Semi-naive evaluation of one stratum.
+
+use std::sync::Arc;
+
+use super::block::Block;
+use super::budget::Limit;
+use super::context::Context;
+use super::pipeline::Pipeline;
+use super::{Flow, Stop};
+use crate::datalog::database::Table;
+use crate::datalog::interner::Id;
+use crate::datalog::plan::{Derivation, Goal, Setting, Source, Stratum};
+use crate::datalog::program::Type;
+use crate::datalog::rule::{Conjunction, Literal, Term, vars_of};
+use crate::datalog::storage::{Collector, Relation, Run, Version};
+
+/// One semi-naive variant of a rule.
+struct Variant {
+    derivation: Arc<Derivation>,
+    delta: Option<Table>,
+    body: Conjunction<Source>,
+    /// The growing relations that the body joins.
+    joined: Vec<(Table, Version)>,
+    /// The best order depends on the sizes of those, so there is a plan for each order of magnitude.
+    plans: Vec<((u32, u32), Pipeline)>,
+}
+
+pub(super) struct Fixpoint {
+    tables: Vec<Table>,
+    variants: Vec<Variant>,
+    on_demand: bool,
+    /// It is recursive and computes values, so it might never end.
+    may_diverge: bool,
+}
+
+impl Fixpoint {
+    /// Creates the stratum's tables.
+    pub fn new(cx: &mut Context<'_>, stratum: Stratum, on_demand: bool) -> Self {
+        stratum.tables.iter().for_each(|&(table, width)| cx.database.create(table.node, width));
+        let tables: Vec<Table> = stratum.tables.iter().map(|&(table, _)| table).collect();
+        // A demand's first table takes keys from outside, so reading it is no recursion.
+        let recursive = |variant: &Variant| variant.delta.is_some_and(|delta| !on_demand || delta != tables[0]);
+        let computes = |literal: &Literal<Source>| match literal {
+            Literal::Compare(comparison) => comparison.computes(),
+            other => matches!(other, Literal::Aggregate { .. }),
+        };
+        let variants = stratum.derivations.into_iter().map(Arc::new).flat_map(|derivation| {
+            derivation.variants().into_iter().map(move |(delta, body)| {
+                let joined = body.iter().filter_map(|literal| match literal {
+                    Literal::Atom(atom) if let Source::Local(table, version) = atom.source => Some((table, version)),
+                    _ => None,
+                });
+                Variant {
+                    derivation: Arc::clone(&derivation),
+                    delta,
+                    joined: joined.collect(),
+                    body,
+                    plans: Vec::new(),
+                }
+            })
+        });
+        let variants: Vec<Variant> = variants.collect();
+        let may_diverge = variants.iter().any(|variant| recursive(variant) && variant.body.iter().any(computes));
+        Self { tables, variants, on_demand, may_diverge }
+    }
+
+    /// Runs until no table grows. A demand can be run again after more keys are inserted.
+    pub fn run(&mut self, cx: &mut Context<'_>) -> Flow {
+        let mut collector = cx.collectors.pop().unwrap_or_default();
+        for round in 0.. {
+            for variant in self.variants.iter_mut().filter(|variant| variant.delta.is_some() == (round > 0)) {
+                let flow = match variant.size_class(cx) {
+                    None => continue,
+                    Some(_) if self.may_diverge && round > cx.budget.rounds => Err(Stop::Exceeded(Limit::Rounds)),
+                    Some(class) => variant.run(cx, class, &mut collector, self.on_demand, self.may_diverge),
+                };
+                flow.map_err(|stop| cx.explain(stop, &variant.derivation.rule.origin))?;
+            }
+            let advance = |grew, &table| cx.database.update(table, Relation::advance) || grew;
+            if !self.tables.iter().fold(false, advance) {
+                break;
+            }
+        }
+        cx.collectors.push(collector);
+        Ok(())
+    }
+}
+
+impl Variant {
+    /// The magnitudes of the delta and of the other growing relations, or nothing if one is empty.
+    fn size_class(&self, cx: &Context<'_>) -> Option<(u32, u32)> {
+        self.joined.iter().try_fold((0, 0), |(delta, others), &(table, version)| {
+            // All sizes below 16 are one class.
+            let magnitude = (cx.database.get(table).len(version).checked_ilog2()? / 2).max(1);
+            Some(if version == Version::Recent {
+                (magnitude, others)
+            } else {
+                (delta, others * 17 % 65_521 + magnitude)
+            })
+        })
+    }
+
+    fn goal(&self, on_demand: bool) -> Goal {
+        let rule = &self.derivation.rule;
+        Goal {
+            body: self.body.clone(),
+            inputs: Vec::new(),
+            outputs: vars_of(&rule.head).collect(),
+            group: rule.head[0].var().filter(|_| rule.head.len() > 1),
+            rows: 1.0,
+            setting: Setting { on_demand, repeated: self.delta.is_some(), spare_vars: rule.vars },
+        }
+    }
+
+    fn run(
+        &mut self,
+        cx: &mut Context<'_>,
+        class: (u32, u32),
+        collector: &mut Collector,
+        on_demand: bool,
+        count_repeats: bool,
+    ) -> Flow {
+        let at = match self.plans.iter().rposition(|(other, _)| *other == class) {
+            Some(at) => at,
+            None => {
+                self.plans.push((class, cx.plan(&self.goal(on_demand))?));
+                self.plans.len() - 1
+            }
+        };
+        let derivation = &*self.derivation;
+        let head = &derivation.rule.head[..];
+        let mut constants: Vec<Vec<Id>> = Vec::new();
+        let store = |cx: &mut Context<'_>, collector: &mut Collector| {
+            collector.take_runs().try_for_each(|run| store(cx, derivation, run, !count_repeats))
+        };
+        collector.start(head.len(), cx.database.get(derivation.target).primary());
+        self.plans[at].1.run(cx, &Block::UNIT, &mut |cx, block| {
+            for (index, id) in head.iter().enumerate().filter_map(|(index, term)| Some((index, term.constant()?))) {
+                constants.resize_with(head.len(), Vec::new);
+                constants[index].resize(block.len, id);
+            }
+            let column = |index: usize| match head[index] {
+                Term::Var(var) => block.column(var),
+                Term::Const(_) => &constants[index][..],
+            };
+            collector.push(block.len, column, cx.calculator.values.len());
+            if count_repeats {
+                cx.spend(block.len)?;
+            }
+            cx.check(collector.bytes())?;
+            store(cx, collector)
+        })?;
+        collector.finish();
+        store(cx, collector)
+    }
+}
+
+/// Holds new rows to their predicate's declaration, and makes them pending.
+fn store(cx: &mut Context<'_>, derivation: &Derivation, run: Run, count: bool) -> Flow {
+    if let Some(node) = derivation.node.map(|node| cx.graph.node(node)) {
+        let values = &cx.calculator.values;
+        for (index, &column) in node.columns.iter().enumerate() {
+            let kind = node.predicate.kind(column);
+            let mut cells = run.cells()[index..].iter().step_by(run.width()).map(|&id| values.get(id));
+            if kind != Type::Any
+                && let Some(datum) = cells.find(|&datum| !kind.admits(datum))
+            {
+                let span = derivation.rule.origin.place.0;
+                return Err(node.predicate.contradiction(column, &values.describe(datum), span).into());
+            }
+        }
+    }
+    if count {
+        cx.spend(run.len())?;
+    }
+    cx.database.update(derivation.target, |relation| relation.insert(run));
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! Reads the comma- or tab-separated files that `.input` names.
+//!
+//! Both kinds quote a cell the way spreadsheets do. Blank rows are passed over. In a comma-separated file, spaces
+//! around a bare cell are not part of it. In a tab-separated one, quotes mark text, so that `"1"` can be told from `1`.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::facts::FactLog;
+use super::interner::{Datum, Id, Interner};
+use super::program::{Predicate, Type};
+use super::syntax::Parser;
+use super::value::Scalar;
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+pub(crate) struct FactFile<'a> {
+    pub id: FileId,
+    pub text: &'a str,
+    pub commas: bool,
+}
+
+/// Cuts a text into rows of cells. Each cell is a range of the text, with its quotes if it has any.
+struct Rows<'a> {
+    reader: csv_core::Reader,
+    text: &'a str,
+    offset: usize,
+    cells: Vec<Range<usize>>,
+    /// The reader needs somewhere to put what it unquotes. The cell's own bytes are used instead.
+    scratch: [u8; 1024],
+}
+
+impl Rows<'_> {
+    /// Moves to the next row that is not blank.
+    fn advance(&mut self) -> bool {
+        self.cells.clear();
+        let mut start = self.offset;
+        loop {
+            let (result, read, _) = self.reader.read_field(&self.text.as_bytes()[self.offset..], &mut self.scratch);
+            self.offset += read;
+            let ends_row = match result {
+                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => continue,
+                ReadFieldResult::End => return false,
+                ReadFieldResult::Field { record_end } => record_end,
+            };
+            let raw = &self.text.as_bytes()[start..self.offset];
+            let breaks = raw.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+            let end = self.offset - usize::from(read > 0);
+            self.cells.push((start + breaks).min(end)..end);
+            start = self.offset;
+            if ends_row {
+                if self.cells.iter().any(|cell| !self.text[cell.clone()].trim().is_empty()) {
+                    return true;
+                }
+                self.cells.clear();
+            }
+        }
+    }
+}
+
+impl FactFile<'_> {
+    fn rows(&self) -> Rows<'_> {
+        let reader = ReaderBuilder::new().delimiter(if self.commas { b',' } else { b'\t' }).build();
+        Rows { reader, text: self.text, offset: 0, cells: Vec::new(), scratch: [0; 1024] }
+    }
+
+    /// The number of cells in the first row, if there is one.
+    pub fn width(&self) -> Option<usize> {
+        let mut rows = self.rows();
+        rows.advance().then_some(rows.cells.len())
+    }
+
+    /// The first row is passed over if `header` says so, or if it holds the declared column names.
+    pub fn read(
+        &self,
+        predicate: &Predicate,
+        header: bool,
+        values: &mut Interner,
+        log: &mut FactLog,
+    ) -> Result<(), Diagnostic> {
+        let (mut rows, mut first) = (self.rows(), true);
+        while rows.advance() {
+            let cells = &rows.cells[..];
+            let span = Span::new(self.id, cells[0].start..cells[cells.len() - 1].end);
+            if std::mem::take(&mut first) && (header || self.names_columns(cells, predicate)) {
+                continue;
+            }
+            if predicate.arity == 0 && &self.text[span.range()] == "()" {
+                log.push([], span);
+                continue;
+            }
+            let mixed = cells.len() == 1 && predicate.columns.is_none() && self.other_separator(span).is_some();
+            if cells.len() != predicate.arity || mixed {
+                return Err(self.wrong_width(cells, predicate, span));
+            }
+            for (column, cell) in cells.iter().enumerate() {
+                log.cells.push(self.value(cell.clone(), predicate, column, values)?);
+            }
+            log.origins.push(span);
+        }
+        Ok(())
+    }
+
+    fn names_columns(&self, cells: &[Range<usize>], predicate: &Predicate) -> bool {
+        let Some(columns) = predicate.columns().filter(|columns| columns.len() == cells.len()) else { return false };
+        let name = |cell: &Range<usize>| self.text[cell.clone()].trim().trim_matches('"');
+        // A one-letter name is as likely to be a value.
+        columns.iter().any(|column| column.name.len() > 1)
+            && cells.iter().zip(columns).all(|(cell, column)| name(cell).eq_ignore_ascii_case(&column.name))
+    }
+
+    /// The separator that a bare row of a comma-separated file holds instead of commas.
+    fn other_separator(&self, row: Span) -> Option<char> {
+        let text = &self.text[row.range()];
+        [';', '\t'].into_iter().find(|&other| self.commas && !text.starts_with('"') && text.contains(other))
+    }
+
+    fn wrong_width(&self, cells: &[Range<usize>], predicate: &Predicate, row: Span) -> Diagnostic {
+        if let Some(error) = cells.iter().find_map(|cell| self.unquote(cell.clone()).err()) {
+            return error;
+        }
+        let found = if cells.len() == 1 { "1 cell".to_owned() } else { format!("{} cells", cells.len()) };
+        let message = match self.other_separator(row).filter(|_| cells.len() == 1 || cells.len() < predicate.arity) {
+            Some(';') => "this row is separated by semicolons, not commas".to_owned(),
+            Some(_) => "this row is separated by tabs, not commas".to_owned(),
+            None => format!("this row has {found}, but `{}` has {} columns", predicate.name, predicate.arity),
+        };
+        Diagnostic::error("fact-file", message).at(row).help(if self.commas {
+            "a `.csv` file is separated by commas, and a cell that holds one goes in double quotes"
+        } else {
+            "cells are separated by tabs, unless the file's name ends in `.csv`"
+        })
+    }
+
+    /// A cell's text, and whether it was in quotes.
+    #[inline]
+    fn unquote(&self, cell: Range<usize>) -> Result<(Cow<'_, str>, bool), Diagnostic> {
+        let raw = &self.text[cell.clone()];
+        let raw = if self.commas { raw.trim_matches(' ') } else { raw };
+        let Some(opened) = raw.strip_prefix('"') else { return Ok((raw.into(), false)) };
+        match opened.strip_suffix('"') {
+            Some(inner) if !inner.contains('"') => Ok((inner.into(), true)),
+            Some(inner) if !inner.replace("\"\"", "").contains('"') => Ok((inner.replace("\"\"", "\"").into(), true)),
+            _ => Err(Diagnostic::error("fact-file", "this cell opens a quote that does not close at its end")
+                .at(Span::new(self.id, cell))
+                .help("put the whole cell in quotes, with no space before them, and double each quote within it")),
+        }
+    }
+
+    #[inline]
+    fn value(
+        &self,
+        cell: Range<usize>,
+        predicate: &Predicate,
+        column: usize,
+        values: &mut Interner,
+    ) -> Result<Id, Diagnostic> {
+        let (text, quoted) = self.unquote(cell.clone())?;
+        let datum = match predicate.kind(column) {
+            Type::Any if !quoted || self.commas => Some(Scalar::from_cell(&text).into()),
+            Type::Any | Type::Text => Some(Datum::Text(&text)),
+            Type::Int => text.trim().parse().ok().map(Datum::Int),
+            Type::Float => text.trim().parse().ok().filter(|float: &f64| float.is_finite()).map(Datum::Float),
+            Type::Bool => text.trim().to_ascii_lowercase().parse().ok().map(Datum::Bool),
+            Type::Set => match Parser::constant(self.id, text.trim(), values) {
+                Some(id) if Type::Set.admits(values.get(id)) => return Ok(id),
+                _ => None,
+            },
+        };
+        datum.map(|datum| values.intern(datum)).ok_or_else(|| {
+            let found = if text.is_empty() { "an empty cell".to_owned() } else { values.describe(Datum::Text(&text)) };
+            let on_first_line = !self.text[..cell.start].contains('\n');
+            let error = predicate.contradiction(column, &found, Span::new(self.id, cell));
+            if on_first_line {
+                error.help("if this row is a header, end the `.input` with `with header`")
+            } else {
+                error
+            }
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Guesses what one literal does to a stream of rows, given what is bound.
+
+use super::Source;
+use super::order::Planner;
+use crate::datalog::database::Table;
+use crate::datalog::interner::Id;
+use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Var, VarSet, body_vars, saturate};
+use crate::datalog::storage::Version;
+
+/// Costs are in units of one row passing through one step.
+#[derive(Clone, Default)]
+pub(super) struct Estimate {
+    /// Rows out for each row in.
+    pub fanout: f64,
+    pub cost_per_row: f64,
+    pub setup: f64,
+    /// For a `forall` that finds values: their variables, and the share of rows that have no features.
+    pub generates: Option<(Vec<Var>, f64)>,
+}
+
+impl Estimate {
+    fn new(fanout: f64, cost_per_row: f64) -> Self {
+        Self { fanout, cost_per_row, ..Self::default() }
+    }
+
+    /// Filters come first, those that drop most for their cost in front, and then what expands least.
+    pub fn rank(&self) -> f64 {
+        if self.fanout < 1.0 { (self.fanout - 1.0) / self.cost_per_row } else { self.fanout - 1.0 }
+    }
+}
+
+/// The columns of `atom` that hold constants, and those constants.
+pub(super) fn constants(atom: &Atom<Source>) -> (Vec<usize>, Vec<Id>) {
+    atom.args.iter().enumerate().filter_map(|(column, arg)| Some((column, arg.constant()?))).unzip()
+}
+
+impl Planner<'_> {
+    /// The table that has the rows for `atom` already, if one does.
+    pub(super) fn table(&self, atom: &Atom<Source>) -> Option<(Table, Version)> {
+        match atom.source {
+            Source::Local(table, version) => Some((table, version)),
+            Source::Node(node) => {
+                let (columns, key) = constants(atom);
+                Some((self.database.covering(node, &columns, &key)?, Version::All))
+            }
+        }
+    }
+
+    /// Nothing if `literal` cannot be evaluated yet. `shared` are the variables that matter outside it.
+    pub(super) fn estimate(
+        &mut self,
+        literal: &Literal<Source>,
+        bound: &VarSet,
+        shared: &VarSet,
+        rows: f64,
+    ) -> Option<Estimate> {
+        Some(match literal {
+            Literal::Atom(atom) => self.estimate_atom(atom, bound, shared),
+            Literal::Compare(comparison) => match comparison.mode(bound)? {
+                Mode::Test => Estimate::new(0.5, if comparison.computes() { 3.0 } else { 0.5 }),
+                Mode::Assign(..) => Estimate::new(1.0, 3.0),
+                Mode::Members(..) => Estimate::new(4.0, 5.0),
+            },
+            Literal::Forall { outer, left, right } if !literal.is_ready(bound) => {
+                self.estimate_containment(outer, left, right, bound, rows)?
+            }
+            _ if !literal.is_ready(bound) => return None,
+            Literal::Absent { outer, body } => Estimate::new(0.7, self.nested(body, outer, rows).cost_per_row),
+            Literal::Forall { outer, left, .. } => {
+                Estimate::new(0.3, 4.0 * self.nested(left, outer, rows).cost_per_row)
+            }
+            Literal::Aggregate { outer, body, .. } => {
+                Estimate::new(1.0, body.iter().map(|body| 2.0 * self.nested(body, outer, rows).cost_per_row).sum())
+            }
+        })
+    }
+
+    fn estimate_atom(&mut self, atom: &Atom<Source>, bound: &VarSet, shared: &VarSet) -> Estimate {
+        let columns = |test: &dyn Fn(Var) -> bool| -> Vec<usize> {
+            (0..atom.args.len()).filter(|&column| atom.args[column].var().is_some_and(test)).collect()
+        };
+        let (joined, used) =
+            (columns(&|var| bound.contains(var)), columns(&|var| bound.contains(var) || shared.contains(var)));
+        let (fixed, key) = constants(atom);
+        let is_filter = joined.len() == used.len();
+        let Some((table, version)) = self.table(atom) else {
+            let Source::Node(node) = atom.source else { unreachable!("a local relation is always there") };
+            let weight = self.database.weight(node).max(4) as f64;
+            let size = if fixed.is_empty() { weight } else { weight.sqrt() + 2.0 };
+            return match &joined[..] {
+                [] => Estimate { setup: size, ..Estimate::new(size, size) },
+                _ => Estimate::new(if is_filter { 0.6 } else { 3.0 }, 12.0),
+            };
+        };
+        let fixed: Vec<(usize, Id)> = fixed.into_iter().zip(key).collect();
+        let shares_index = self.setting.repeated && version != Version::Recent;
+        self.database.update(table, |relation| {
+            let found = relation.fanout(version, &fixed, &joined);
+            let fanout = match used.len() + fixed.len() {
+                _ if is_filter => 0.5 * found.min(1.0),
+                all if all == atom.args.len() => found,
+                _ => found / relation.fanout(version, &fixed, &used).max(1.0),
+            };
+            let indexed = shares_index || relation.is_indexed_on(&atom.bound_columns(bound));
+            let setup = if indexed { 0.0 } else { 3.0 * relation.len(version) as f64 };
+            Estimate { setup, ..Estimate::new(fanout, 2.0 + fanout) }
+        })
+    }
+
+    /// What a nested conjunction does for each row around it.
+    fn nested(&mut self, body: &Conjunction<Source>, inputs: &[Var], rows: f64) -> Estimate {
+        let rows = rows.max(1.0);
+        let order = self.greedy(body, &inputs.iter().copied().collect(), &body_vars(body), None, rows, None);
+        Estimate::new(order.rows / rows, 1.0 + order.cost / rows)
+    }
+
+    /// A `forall` can find the variables that only its right side has, if each alternative there binds them.
+    fn estimate_containment(
+        &mut self,
+        outer: &[Var],
+        left: &Conjunction<Source>,
+        right: &[Conjunction<Source>],
+        bound: &VarSet,
+        rows: f64,
+    ) -> Option<Estimate> {
+        let (inputs, binds): (Vec<Var>, Vec<Var>) = outer.iter().partition(|&&var| bound.contains(var));
+        let mut known = body_vars(left);
+        if binds.iter().any(|&var| known.contains(var)) {
+            return None;
+        }
+        known.extend(inputs.iter().copied());
+        let finds = |body: &Conjunction<Source>| {
+            let mut after = known.clone();
+            saturate(body, &mut after).is_empty() && binds.iter().all(|&var| after.contains(var))
+        };
+        if !right.iter().all(finds) {
+            return None;
+        }
+        let features = self.nested(left, &inputs, rows);
+        let known: Vec<Var> = known.iter().collect();
+        let candidates: f64 = right.iter().map(|body| self.nested(body, &known, rows * features.fanout).fanout).sum();
+        let mut featureless = 0.5;
+        if saturate(left, &mut VarSet::default()).is_empty() {
+            let with_features = self.nested(left, &[], 1.0).fanout / features.fanout.max(1.0);
+            featureless = 1.0 - (with_features / rows.max(1.0)).min(1.0);
+        }
+        // The rarest of several features leaves far fewer candidates than a typical one.
+        let fanout = 1.0 + 0.05 * candidates;
+        Some(Estimate {
+            generates: Some((binds, featureless)),
+            ..Estimate::new(fanout, features.cost_per_row + fanout)
+        })
+    }
+}

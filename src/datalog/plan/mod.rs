@@ -1,0 +1,130 @@
+//! Decides how rules are run: which rules a demand needs, their semi-naive variants, and the steps of each.
+//!
+//! Planning reads the sizes of stored relations and evaluates nothing. Where it needs a relation that is not there
+//! yet, it stops with [`Missing`], and is started again once that has been computed.
+
+mod build;
+mod demand;
+mod estimate;
+mod factor;
+mod order;
+mod stratum;
+
+pub(crate) use build::plan;
+pub(crate) use stratum::{Derivation, Stratum};
+
+use super::database::Table;
+use super::graph::NodeId;
+use super::interner::Id;
+use super::rule::{Aggregation, Comparison, Conjunction, Expr, Place, Term, Var};
+use super::storage::Version;
+
+/// What an atom of a rule under evaluation reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Source {
+    /// A node of a lower stratum.
+    Node(NodeId),
+    /// A relation that is growing in the same fixpoint.
+    Local(Table, Version),
+}
+
+/// The rows of a node that have these constants must be computed before planning can go on.
+pub(crate) struct Missing {
+    pub node: NodeId,
+    pub columns: Vec<usize>,
+    pub key: Vec<Id>,
+}
+
+/// What holds for every plan of one rule.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    /// The rule answers a demand, and so passes its bindings down however many they are.
+    pub on_demand: bool,
+    /// The plan runs in many rounds, which share the cost of an index.
+    pub repeated: bool,
+    /// Variables from this one up are free for the plan's own use.
+    pub spare_vars: usize,
+}
+
+/// A conjunction to be solved for each incoming row.
+#[derive(Clone)]
+pub(crate) struct Goal {
+    pub body: Conjunction<Source>,
+    pub inputs: Vec<Var>,
+    pub outputs: Vec<Var>,
+    /// The output by which results should come grouped.
+    pub group: Option<Var>,
+    /// About how many rows come in.
+    pub rows: f64,
+    pub setting: Setting,
+}
+
+pub(crate) type Plan = Vec<Step>;
+
+pub(crate) struct Step {
+    pub action: Action,
+    /// The incoming variables that later steps need.
+    pub keep: Vec<Var>,
+    /// For a step that can fail: the rest of the body, as far as it does without this step. A failure counts only
+    /// for a row that the rest accepts, so that a guard works wherever it is written.
+    pub rest: Option<Goal>,
+}
+
+/// A search of an index.
+#[derive(Clone)]
+pub(crate) struct Lookup {
+    pub source: Source,
+    /// The order of the index's columns. `key` is for the first of them.
+    pub order: Vec<usize>,
+    pub key: Vec<Term>,
+    /// For a node that is not complete: the columns on which it is demanded, and their terms.
+    pub demand: (Vec<usize>, Vec<Term>),
+}
+
+pub(crate) enum Action {
+    /// Binds the columns after the key, once for each distinct combination that every one of `also` has too.
+    Join {
+        lookup: Lookup,
+        binds: Vec<Var>,
+        also: Vec<Lookup>,
+    },
+    /// Keeps the rows for which the lookup finds something, or those for which it does not.
+    Exists {
+        lookup: Lookup,
+        wanted: bool,
+    },
+    Test(Comparison),
+    Assign(Var, Expr, Place),
+    Members(Var, Expr, Place),
+    /// Sorts rows by `keep` and drops the repeats. `nearly` says that they are in order of its first variable already.
+    Sort {
+        nearly: bool,
+    },
+    /// Keeps the rows for which the plan has no solution. `recursive` says that it reads a growing relation.
+    Absent {
+        inputs: Vec<Var>,
+        plan: Plan,
+        recursive: bool,
+    },
+    Aggregate {
+        inputs: Vec<Var>,
+        head: Aggregation,
+        plans: Vec<Plan>,
+    },
+    Contain(Box<Containment>),
+}
+
+/// A `forall` that finds the values of `binds` for which it holds, instead of testing each.
+pub(crate) struct Containment {
+    /// Gives, from the `inputs` of each row, its features: the values of `feature` that must all be met.
+    pub left: Plan,
+    pub inputs: Vec<Var>,
+    pub feature: Vec<Var>,
+    /// Each gives, for a feature, values of `binds` that meet it.
+    pub right: Vec<Plan>,
+    pub binds: Vec<Var>,
+    /// The right side reads a relation that is still growing.
+    pub recursive: bool,
+    /// The rest of the body with the `forall` as a test, for a row that has no features and so rules nothing out.
+    pub otherwise: Goal,
+}

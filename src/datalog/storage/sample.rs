@@ -1,0 +1,75 @@
+//! Estimates how many rows a lookup finds, from a random sample of a relation.
+//!
+//! The estimate is the size of the group that a random *row* lies in, not of a random group, so skewed keys count
+//! for what they will cost. It comes from how often two sampled rows agree, which needs only about √n rows.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::keys::KeyTable;
+use super::run::Run;
+use crate::datalog::interner::Id;
+
+type Question = (Vec<(usize, Id)>, Vec<usize>);
+
+pub(super) struct Sample {
+    width: usize,
+    cells: Vec<Id>,
+    population: usize,
+    answers: HashMap<Question, f64>,
+}
+
+impl Sample {
+    pub fn new(runs: &[&Arc<Run>], width: usize) -> Self {
+        let population: usize = runs.iter().map(|run| run.len()).sum();
+        let size = (4 * population.isqrt()).max(128);
+        let mut picks: Vec<usize> = (0..population.min(size)).collect();
+        if population > size {
+            // A fixed scramble (SplitMix64's), so that the same input gets the same plan on every run.
+            for pick in &mut picks {
+                let mut bits = (*pick as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+                *pick = ((bits ^ bits >> 27) % population as u64) as usize;
+            }
+            picks.sort_unstable();
+            picks.dedup();
+        }
+        let (mut cells, mut picks, mut passed) = (Vec::new(), picks.into_iter().peekable(), 0);
+        for run in runs {
+            while let Some(pick) = picks.next_if(|&pick| pick < passed + run.len()) {
+                cells.extend_from_slice(run.row(pick - passed));
+            }
+            passed += run.len();
+        }
+        Self { width, cells, population, answers: HashMap::new() }
+    }
+
+    pub fn fanout(&mut self, constants: &[(usize, Id)], bound: &[usize]) -> f64 {
+        let question = (constants.to_vec(), bound.to_vec());
+        if let Some(&answer) = self.answers.get(&question) {
+            return answer;
+        }
+        let (mut groups, mut sizes, mut key) = (KeyTable::new(bound.len()), Vec::new(), Vec::new());
+        let sampled = self.cells.chunks_exact(self.width);
+        let size = sampled.len();
+        for row in sampled.filter(|row| constants.iter().all(|&(column, id)| row[column] == id)) {
+            key.clear();
+            key.extend(bound.iter().map(|&column| row[column]));
+            let group = groups.intern(&key) as usize;
+            sizes.resize(groups.len(), 0.0_f64);
+            sizes[group] += 1.0;
+        }
+        let matching: f64 = sizes.iter().sum();
+        let rows =
+            if size == self.population { matching } else { matching.max(0.5) * self.population as f64 / size as f64 };
+        let agreeing: f64 = sizes.iter().map(|size| size * (size - 1.0)).sum();
+        let answer = match bound {
+            [] => rows,
+            _ if matching < 2.0 => rows.min(1.0),
+            _ => 1.0 + (rows - 1.0) * agreeing / (matching * (matching - 1.0)),
+        };
+        self.answers.insert(question, answer);
+        answer
+    }
+}

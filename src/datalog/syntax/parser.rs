@@ -1,0 +1,94 @@
+//! Cuts a text into statements, one call of the grammar each, and goes on after a syntax error.
+
+use pest::Parser as _;
+use pest::error::InputLocation;
+
+use super::ast::Statement;
+use super::error::syntax_error;
+use super::tree::TreeBuilder;
+use crate::datalog::interner::{Id, Interner};
+use crate::diagnostic::Diagnostic;
+use crate::source::FileId;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/datalog.pest"]
+struct Grammar;
+
+/// Reads the statements of one text in turn.
+pub(crate) struct Parser<'a> {
+    file: FileId,
+    text: &'a str,
+    offset: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(file: FileId, text: &'a str) -> Self {
+        Self { file, text, offset: 0 }
+    }
+
+    /// The next statement, or what is wrong with it.
+    pub fn next(&mut self, values: &mut Interner) -> Option<Result<Statement, Diagnostic>> {
+        let (start, rest) = (self.offset, &self.text[self.offset..]);
+        match Grammar::parse(Rule::statement, rest) {
+            Ok(mut pairs) => {
+                let pair = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?;
+                let gap = &rest[..pair.as_span().start()];
+                let statement = TreeBuilder::new(self.file, start, values).statement(pair.clone(), gap);
+                // A directive that ends in an optional part has consumed the comments after it, which may
+                // document the next statement.
+                let last = pair.clone().into_inner().next_back().filter(|_| pair.as_rule() == Rule::input);
+                self.offset += last.unwrap_or(pair).as_span().end();
+                Some(statement)
+            }
+            Err(error) => {
+                let at = start + position(&error);
+                self.offset = resume_after(self.text, at);
+                Some(Err(syntax_error(self.file, self.text, start + gap_len(rest), at, &error.variant)))
+            }
+        }
+    }
+
+    /// The constant that the whole of `text` spells, such as the set `{a, "b c"}`.
+    pub fn constant(file: FileId, text: &str, values: &mut Interner) -> Option<Id> {
+        let pair = Grammar::parse(Rule::expression, text).ok()?.next().filter(|pair| pair.as_str() == text)?;
+        TreeBuilder::new(file, 0, values).plain_constant(pair)
+    }
+
+    /// Whether `text` stops in the middle of a statement, so that more lines could complete it.
+    pub fn is_unfinished(mut text: &str) -> bool {
+        loop {
+            match Grammar::parse(Rule::statement, text).map(|mut pairs| pairs.next()) {
+                Ok(Some(pair)) if pair.as_rule() != Rule::EOI => text = &text[pair.as_span().end()..],
+                Ok(_) => return false,
+                Err(error) => {
+                    let at = position(&error);
+                    // Within a statement, the slash of an open block comment is taken for a division.
+                    let rest = &text[at - usize::from(text[..at].ends_with('/'))..];
+                    return at == text.len() || (rest.starts_with("/*") && !rest.contains("*/"));
+                }
+            }
+        }
+    }
+}
+
+fn position(error: &pest::error::Error<Rule>) -> usize {
+    match error.location {
+        InputLocation::Pos(at) | InputLocation::Span((at, _)) => at,
+    }
+}
+
+/// The length of the white space and comments that `text` starts with.
+fn gap_len(text: &str) -> usize {
+    Grammar::parse(Rule::gap, text).map_or(0, |pairs| pairs.as_str().len())
+}
+
+/// The end of the first line from `at` on that ends a statement.
+fn resume_after(text: &str, mut at: usize) -> usize {
+    for line in text[at..].split_inclusive('\n') {
+        at += line.len();
+        if line.trim_end().ends_with(['.', '?']) {
+            break;
+        }
+    }
+    at
+}

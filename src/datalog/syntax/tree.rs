@@ -1,0 +1,321 @@
+//! Builds statements from pest's pairs, and refuses the shapes that the grammar is too loose to refuse.
+
+use std::iter::Peekable;
+
+use pest::iterators::Pair;
+
+use super::ast::{Call, Declaration, Expr, ExprKind, Formula, Input, Name, Statement, StatementKind};
+use super::error::too_deep;
+use super::parser::Rule;
+use crate::datalog::interner::{Datum, Id, Interner};
+use crate::datalog::rule::{Comparator, Fold};
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+/// Later passes recurse over the tree, so its depth is capped.
+const MAX_DEPTH: usize = 200;
+
+type Node<'i> = Pair<'i, Rule>;
+type Built<T> = Result<T, Diagnostic>;
+
+/// The children of `node` that carry meaning.
+fn parts(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    use Rule::{close, close_brace, colon, comma, implies, open, semicolon, turnstile};
+    let punctuation =
+        |rule| matches!(rule, open | close | close_brace | comma | semicolon | colon | turnstile | implies);
+    node.into_inner().filter(move |part| !punctuation(part.as_rule()))
+}
+
+fn take<'i>(parts: &mut impl Iterator<Item = Node<'i>>) -> Node<'i> {
+    parts.next().expect("the grammar requires this part")
+}
+
+/// The one child of `node`, if it has just one.
+fn only(node: Node<'_>) -> Option<Node<'_>> {
+    let mut parts = parts(node);
+    parts.next().filter(|_| parts.next().is_none())
+}
+
+pub(super) struct TreeBuilder<'a> {
+    file: FileId,
+    /// Where in the file the parsed text begins.
+    base: usize,
+    values: &'a mut Interner,
+    depth: usize,
+}
+
+impl<'a> TreeBuilder<'a> {
+    pub fn new(file: FileId, base: usize, values: &'a mut Interner) -> Self {
+        Self { file, base, values, depth: 0 }
+    }
+
+    fn span(&self, node: &Node<'_>) -> Span {
+        let start = self.base + node.as_span().start();
+        Span::new(self.file, start..start + node.as_str().trim_end().len())
+    }
+
+    fn name(&self, node: &Node<'_>) -> Name {
+        Name { text: node.as_str().to_owned(), span: self.span(node) }
+    }
+
+    fn error(&self, node: &Node<'_>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error("syntax", message).at(self.span(node))
+    }
+
+    fn descend(&mut self, span: Span) -> Built<()> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { Err(too_deep(span)) } else { Ok(()) }
+    }
+
+    /// `gap` is the text before the statement, which may end in its doc comment.
+    pub fn statement(&mut self, node: Node<'_>, gap: &str) -> Built<Statement> {
+        let (rule, span) = (node.as_rule(), self.span(&node));
+        let mut parts = parts(node);
+        let first = take(&mut parts);
+        let second = |parts: &mut dyn Iterator<Item = _>| parts.next().expect("a keyword is followed by a name");
+        let kind = match rule {
+            Rule::flat_fact => {
+                StatementKind::Fact(self.name(&first), parts.map(|part| self.constant(&part)).collect::<Built<_>>()?)
+            }
+            Rule::declaration => {
+                let name = self.name(&second(&mut parts));
+                let columns = parts.map(|column| {
+                    let mut names = self::parts(column);
+                    (self.name(&take(&mut names)), names.next().map(|kind| self.name(&kind)))
+                });
+                StatementKind::Declaration(Declaration { name, columns: columns.collect(), doc: doc_comment(gap) })
+            }
+            Rule::input => {
+                let mut input = Input { name: self.name(&second(&mut parts)), path: None, header: false };
+                for part in parts {
+                    match part.as_rule() {
+                        Rule::string => input.path = Some(self.path(&part)?),
+                        _ => input.header = true,
+                    }
+                }
+                StatementKind::Input(input)
+            }
+            Rule::output => StatementKind::Output(self.name(&second(&mut parts))),
+            Rule::include => StatementKind::Include(self.path(&second(&mut parts))?),
+            _ => self.clause(first, second(&mut parts))?,
+        };
+        Ok(Statement { kind, span })
+    }
+
+    fn path(&self, node: &Node<'_>) -> Built<Name> {
+        Ok(Name { text: self.unescape(node)?, span: self.span(node) })
+    }
+
+    fn clause(&mut self, first: Node<'_>, next: Node<'_>) -> Built<StatementKind> {
+        let formula = self.formula(first.clone())?;
+        match (formula, next.as_rule()) {
+            (formula, Rule::question) => Ok(StatementKind::Query(formula)),
+            (Formula::Holds(head), Rule::dot) => Ok(StatementKind::Rule(head, Formula::And(Vec::new()))),
+            (Formula::Holds(head), _) => Ok(StatementKind::Rule(head, self.formula(next)?)),
+            _ => Err(self
+                .error(&first, "a fact or the head of a rule must be a single atom")
+                .help("end each fact with `.`, and a query with `?`")),
+        }
+    }
+
+    fn formula(&mut self, node: Node<'_>) -> Built<Formula> {
+        let join = match node.as_rule() {
+            Rule::body => Formula::Or,
+            Rule::conjunction => Formula::And,
+            _ => return self.literal(node),
+        };
+        let mut members = parts(node).map(|part| self.formula(part)).collect::<Built<Vec<_>>>()?;
+        Ok(if members.len() == 1 { members.remove(0) } else { join(members) })
+    }
+
+    fn literal(&mut self, node: Node<'_>) -> Built<Formula> {
+        let (span, depth) = (self.span(&node), self.depth);
+        let mut parts = parts(node).peekable();
+        let mut negations = 0;
+        self.descend(span)?;
+        while parts.next_if(|part| part.as_rule() == Rule::not).is_some() {
+            negations += 1;
+            self.descend(span)?;
+        }
+        let first = take(&mut parts);
+        let mut formula = if first.as_rule() == Rule::forall {
+            let mut sides = self::parts(first).skip(1);
+            let left = self.formula(take(&mut sides))?;
+            Formula::Forall(Box::new(left), Box::new(self.formula(take(&mut sides))?), span)
+        } else if let Some(comparator) = parts.next() {
+            negations += usize::from(comparator.as_str().starts_with("not"));
+            let comparator = Comparator::from_symbol(comparator.as_str());
+            Formula::Compare(self.expression(first)?, comparator, self.expression(take(&mut parts))?)
+        } else {
+            self.condition(first)?
+        };
+        for _ in 0..negations {
+            formula = Formula::Not(Box::new(formula), span);
+        }
+        self.depth = depth;
+        Ok(formula)
+    }
+
+    /// An expression that stands where a condition must.
+    fn condition(&mut self, node: Node<'_>) -> Built<Formula> {
+        let error = self.error(&node, "expected an atom or a comparison");
+        match only(node) {
+            Some(call) if call.as_rule() == Rule::call => Ok(Formula::Holds(self.call(call)?)),
+            Some(group) if group.as_rule() == Rule::group => self.formula(take(&mut parts(group))),
+            Some(word) if word.as_rule() == Rule::word => {
+                Err(error.help(format!("a predicate without columns is written `{}()`", word.as_str())))
+            }
+            _ => Err(error.help("a condition looks like `depends(X, Y)` or `X < 3`")),
+        }
+    }
+
+    fn call(&mut self, node: Node<'_>) -> Built<Call> {
+        let span = self.span(&node);
+        let mut parts = parts(node);
+        let name = self.name(&take(&mut parts));
+        Ok(Call { name, args: self.expressions(parts)?, span })
+    }
+
+    fn expressions<'i>(&mut self, nodes: impl Iterator<Item = Node<'i>>) -> Built<Vec<Expr>> {
+        nodes.map(|node| self.expression(node)).collect()
+    }
+
+    fn expression(&mut self, node: Node<'_>) -> Built<Expr> {
+        let depth = self.depth;
+        self.descend(self.span(&node))?;
+        let expression = self.operations(&mut parts(node).peekable(), 0);
+        self.depth = depth;
+        expression
+    }
+
+    /// Precedence climbing over the operators that bind at least as tightly as `least`.
+    fn operations<'i>(&mut self, parts: &mut Peekable<impl Iterator<Item = Node<'i>>>, least: u8) -> Built<Expr> {
+        let precedence = |operator: &Node<'_>| u8::from(!matches!(operator.as_str(), "+" | "-"));
+        let mut left = self.operand(parts)?;
+        while let Some(operator) = parts.next_if(|operator| precedence(operator) >= least) {
+            self.descend(self.span(&operator))?;
+            let right = self.operations(parts, precedence(&operator) + 1)?;
+            left = self.operation(&operator, left, right);
+        }
+        Ok(left)
+    }
+
+    fn operation(&self, operator: &Node<'_>, left: Expr, right: Expr) -> Expr {
+        let span = left.span.to(right.span);
+        Expr { kind: ExprKind::Call(Call { name: self.name(operator), args: vec![left, right], span }), span }
+    }
+
+    fn operand<'i>(&mut self, rest: &mut impl Iterator<Item = Node<'i>>) -> Built<Expr> {
+        let node = take(rest);
+        let span = self.span(&node);
+        let kind = match node.as_rule() {
+            Rule::minus => {
+                self.descend(span)?;
+                let zero = Expr { kind: ExprKind::Constant(self.values.intern(Datum::Int(0))), span };
+                let negated = self.operand(rest)?;
+                return Ok(self.operation(&node, zero, negated));
+            }
+            Rule::variable => ExprKind::Variable(node.as_str().to_owned()),
+            Rule::call => ExprKind::Call(self.call(node)?),
+            Rule::set => ExprKind::Set(self.expressions(parts(node))?),
+            Rule::aggregate => {
+                let mut parts: Vec<_> = parts(node).collect();
+                let body = self.formula(parts.pop().expect("an aggregate has a body"))?;
+                let fold = Fold::from_name(parts.remove(0).as_str());
+                ExprKind::Aggregate(fold, self.expressions(parts.into_iter())?, Box::new(body))
+            }
+            Rule::group => {
+                let error = self.error(&node, "expected a value, found a condition");
+                let inner = only(node).and_then(only).and_then(only).and_then(only);
+                self.expression(inner.filter(|inner| inner.as_rule() == Rule::expression).ok_or(error)?)?.kind
+            }
+            _ => ExprKind::Constant(self.constant(&node)?),
+        };
+        Ok(Expr { kind, span })
+    }
+
+    /// The value of an expression that holds nothing but constants and sets of them.
+    pub fn plain_constant(&mut self, node: Node<'_>) -> Option<Id> {
+        fn value(expr: &Expr, values: &mut Interner) -> Option<Id> {
+            match &expr.kind {
+                ExprKind::Constant(id) => Some(*id),
+                ExprKind::Set(members) => {
+                    let members = members.iter().map(|member| value(member, values)).collect::<Option<_>>()?;
+                    Some(values.intern_set(members))
+                }
+                _ => None,
+            }
+        }
+        value(&self.expression(node).ok()?, self.values)
+    }
+
+    fn constant(&mut self, node: &Node<'_>) -> Built<Id> {
+        let unescaped;
+        let datum = match (node.as_rule(), node.as_str()) {
+            (Rule::number, _) => self.number(node)?,
+            (Rule::string, _) => {
+                unescaped = self.unescape(node)?;
+                Datum::Text(&unescaped)
+            }
+            (_, "true") => Datum::Bool(true),
+            (_, "false") => Datum::Bool(false),
+            (_, word) => Datum::Text(word),
+        };
+        Ok(self.values.intern(datum))
+    }
+
+    fn number(&self, node: &Node<'_>) -> Built<Datum<'static>> {
+        let text = node.as_str();
+        let as_text = || format!("if it is text, write `\"{text}\"`");
+        let number = match text.trim_start_matches('-').as_bytes() {
+            [b'0', b'0'..=b'9', ..] => {
+                return Err(self.error(node, format!("the number `{text}` has a leading zero")).help(as_text()));
+            }
+            digits if digits.iter().all(u8::is_ascii_digit) => text.parse().ok().map(Datum::Int),
+            _ => text.parse().ok().filter(|float: &f64| float.is_finite()).map(Datum::Float),
+        };
+        number.ok_or_else(|| self.error(node, format!("the number `{text}` does not fit in 64 bits")).help(as_text()))
+    }
+
+    fn unescape(&self, node: &Node<'_>) -> Built<String> {
+        let quoted = node.as_str();
+        let mut rest = &quoted[1..quoted.len() - 1];
+        let mut text = String::with_capacity(rest.len());
+        while let Some((plain, escaped)) = rest.split_once('\\') {
+            let (character, after) = escape(escaped).ok_or_else(|| {
+                let sequence: String = escaped.chars().take(1).collect();
+                self.error(node, format!("unknown escape `\\{sequence}`"))
+                    .help(r#"write `\\` for a backslash; the other escapes are `\"`, `\n`, `\r`, `\t` and `\u{e9}`"#)
+            })?;
+            text.push_str(plain);
+            text.push(character);
+            rest = after;
+        }
+        Ok(text + rest)
+    }
+}
+
+/// The character that `text` stands for after a backslash, and the text that follows it.
+fn escape(text: &str) -> Option<(char, &str)> {
+    let mut characters = text.chars();
+    let character = match characters.next()? {
+        plain @ ('"' | '\\') => plain,
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        'u' => {
+            let (digits, after) = characters.as_str().strip_prefix('{')?.split_once('}')?;
+            return Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, after));
+        }
+        _ => return None,
+    };
+    Some((character, characters.as_str()))
+}
+
+/// The `///` lines that `gap` ends with, without their slashes.
+fn doc_comment(gap: &str) -> String {
+    let lines = gap.trim_end().lines().rev().map_while(|line| line.trim().strip_prefix("///"));
+    let mut lines: Vec<&str> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    lines.reverse();
+    lines.join("\n")
+}
