@@ -358,19 +358,43 @@ pub(crate) fn atoms<S>(body: &[Literal<S>]) -> Vec<(&Atom<S>, Polarity)> {
 
 /// A copy of `body` with every atom replaced, in the order of [`atoms`].
 pub(crate) fn map_atoms<S, T>(body: &[Literal<S>], map: &mut impl FnMut(&Atom<S>) -> Atom<T>) -> Conjunction<T> {
+    map_atoms_given(body, &[], &mut |atom, _| map(atom))
+}
+
+/// The comparisons that stand directly in `body`.
+pub(crate) fn comparisons<S>(body: &[Literal<S>]) -> impl Iterator<Item = &Comparison> {
+    body.iter().filter_map(|literal| match literal {
+        Literal::Compare(comparison) => Some(comparison),
+        _ => None,
+    })
+}
+
+/// Like [`map_atoms`], and tells `map` the comparisons that hold wherever the atom's rows matter: those `around`,
+/// those of its own conjunction and of each around it and, on the right of a `forall`, those on the left.
+pub(crate) fn map_atoms_given<S, T>(
+    body: &[Literal<S>],
+    around: &[&Comparison],
+    map: &mut impl FnMut(&Atom<S>, &[&Comparison]) -> Atom<T>,
+) -> Conjunction<T> {
+    let given: Vec<_> = around.iter().copied().chain(comparisons(body)).collect();
     let literals = body.iter().map(|literal| match literal {
-        Literal::Atom(atom) => Literal::Atom(map(atom)),
+        Literal::Atom(atom) => Literal::Atom(map(atom, &given)),
         Literal::Compare(comparison) => Literal::Compare(comparison.clone()),
-        Literal::Absent { outer, body } => Literal::Absent { outer: outer.clone(), body: map_atoms(body, map) },
-        Literal::Forall { outer, left, right } => Literal::Forall {
-            outer: outer.clone(),
-            left: map_atoms(left, map),
-            right: right.iter().map(|body| map_atoms(body, map)).collect(),
-        },
+        Literal::Absent { outer, body } => {
+            Literal::Absent { outer: outer.clone(), body: map_atoms_given(body, &given, map) }
+        }
+        Literal::Forall { outer, left, right } => {
+            let after_left: Vec<_> = given.iter().copied().chain(comparisons(left)).collect();
+            Literal::Forall {
+                outer: outer.clone(),
+                left: map_atoms_given(left, &given, map),
+                right: right.iter().map(|body| map_atoms_given(body, &after_left, map)).collect(),
+            }
+        }
         Literal::Aggregate { outer, head, body } => Literal::Aggregate {
             outer: outer.clone(),
             head: head.clone(),
-            body: body.iter().map(|body| map_atoms(body, map)).collect(),
+            body: body.iter().map(|body| map_atoms_given(body, &given, map)).collect(),
         },
     });
     literals.collect()

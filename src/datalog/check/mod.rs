@@ -12,7 +12,10 @@ use self::scope::Scope;
 use super::builtin::{Calculator, Functions};
 use super::interner::Id;
 use super::program::{Clause, Namespace, PredicateId, Program, Type};
-use super::rule::{Comparator, Conjunction, Literal, Origin, Place, Rule, Term, Var, map_atoms, vars_of};
+use super::rule::{
+    Atom, Comparator, Comparison, Conjunction, Literal, Origin, Place, Rule, Term, Var, comparisons, map_atoms_given,
+    vars_of,
+};
 use super::syntax::ast::{Call, Formula};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -116,17 +119,11 @@ impl<'a> Checker<'a> {
 
 /// Writes the constant of each `X = c` into the atoms and the head, where stratification and demand can see it.
 fn propagate_constants(rule: &Rule<PredicateId>) -> Rule<PredicateId> {
-    let constant = |arg: &Term| {
-        let equal = rule.body.iter().find_map(|literal| match literal {
-            Literal::Compare(comparison) => comparison.constant_for(arg.var()?, Comparator::Equal),
-            _ => None,
-        });
-        equal.map_or(*arg, Term::Const)
+    let constants = |args: &[Term], given: &[&Comparison]| {
+        let constant = |arg: &Term| given.iter().find_map(|given| given.constant_for(arg.var()?, Comparator::Equal));
+        args.iter().map(|arg| constant(arg).map_or(*arg, Term::Const)).collect()
     };
-    let body = map_atoms(&rule.body, &mut |atom| {
-        let mut atom = atom.clone();
-        atom.args.iter_mut().for_each(|arg| *arg = constant(arg));
-        atom
-    });
-    rule.rewritten(rule.head.iter().map(constant).collect(), body)
+    let body =
+        map_atoms_given(&rule.body, &[], &mut |atom, given| Atom { args: constants(&atom.args, given), ..*atom });
+    rule.rewritten(constants(&rule.head, &comparisons(&rule.body).collect::<Vec<_>>()), body)
 }

@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 
 use self::pattern::Pattern;
 use super::program::{Predicate, PredicateId, Program};
-use super::rule::{Atom, Literal, Origin, Place, Rule, Term, Var, atoms, map_atoms};
+use super::rule::{Atom, Literal, Origin, Place, Rule, Term, Var, atoms, comparisons, map_atoms_given};
 use super::storage::PADDING;
 use crate::diagnostic::Diagnostic;
 
@@ -121,7 +121,8 @@ impl Graph {
         let mut rules = Vec::new();
         for clause in &program.clauses {
             for rule in clause.rules.iter() {
-                let part = graph.intern(program, clause.predicate, Shape::Part(Pattern::new(&rule.head, &rule.body)));
+                let head = Pattern::new(&rule.head, &comparisons(&rule.body).collect::<Vec<_>>());
+                let part = graph.intern(program, clause.predicate, Shape::Part(head));
                 if graph.parts.insert(part, Part::default()).is_none() {
                     graph.members[clause.predicate.0].push(part);
                 }
@@ -169,8 +170,8 @@ impl Graph {
     }
 
     fn resolve(&mut self, program: &Program, rule: &Rule<PredicateId>) -> Rule<NodeId> {
-        let body = map_atoms(&rule.body, &mut |atom| {
-            let pattern = Pattern::new(&atom.args, &rule.body);
+        let body = map_atoms_given(&rule.body, &[], &mut |atom, given| {
+            let pattern = Pattern::new(&atom.args, given);
             let head = |member: NodeId| match &self.node(member).shape {
                 Shape::Part(head) => Some(head),
                 _ => None,

@@ -1,7 +1,7 @@
 //! The shape of a head or an atom, as far as constants decide which rows it can have.
 
 use crate::datalog::interner::Id;
-use crate::datalog::rule::{Comparator, Literal, Term, Var};
+use crate::datalog::rule::{Comparator, Comparison, Term, Var};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Slot {
@@ -17,15 +17,9 @@ enum Slot {
 pub(super) struct Pattern(Vec<Slot>);
 
 impl Pattern {
-    /// The shape of `args` in a rule whose body is `body`.
-    pub fn new<S>(args: &[Term], body: &[Literal<S>]) -> Self {
-        let except = |var: Var| {
-            let unequal = body.iter().filter_map(|literal| match literal {
-                Literal::Compare(comparison) => comparison.constant_for(var, Comparator::Unequal),
-                _ => None,
-            });
-            unequal.collect()
-        };
+    /// The shape of `args` where the `given` comparisons hold.
+    pub fn new(args: &[Term], given: &[&Comparison]) -> Self {
+        let except = |var: Var| given.iter().filter_map(|given| given.constant_for(var, Comparator::Unequal)).collect();
         let slot = |(column, arg): (usize, &Term)| match *arg {
             Term::Const(id) => Slot::Const(id),
             Term::Var(var) => {
