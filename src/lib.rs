@@ -2,8 +2,11 @@
 
 mod datalog;
 mod diagnostic;
+mod document;
 mod source;
+mod tosca;
 
 pub use datalog::{Facts, Scalar, Value};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
+pub use tosca::ImportOptions;

@@ -1,0 +1,117 @@
+//! Tells what kind of file a text is, and hands it to the reader of its dialect.
+
+use std::path::Path;
+
+use super::simple;
+use super::unit::Unit;
+use crate::diagnostic::Diagnostic;
+use crate::document::{Document, Node};
+use crate::source::{FileId, SourceFile, Span};
+
+const VERSION_KEY: &str = "tosca_definitions_version";
+const XML_NAMESPACE: &str = "docs.oasis-open.org/tosca/ns/2011/12";
+const ZIP_SIGNATURE: &str = "PK\u{3}\u{4}";
+const ADD_VERSION: &str = "a TOSCA file starts with a line such as `tosca_definitions_version: tosca_simple_yaml_1_3`";
+const READABLE: &str = "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`";
+
+/// How sure it is that a file is TOSCA.
+pub(super) enum Claim {
+    /// It says so.
+    Declared,
+    /// It holds definitions and no version. That is fine in an imported file, and otherwise this error.
+    Unversioned(Box<Diagnostic>),
+    /// It is something else. The unit's error applies if the file was asked for.
+    Foreign,
+}
+
+/// Whether a folder's file of this name is worth opening.
+pub(super) fn has_tosca_extension(path: &Path) -> bool {
+    let known = |extension: &str| {
+        ["yaml", "yml", "json", "tosca", "xml", "csar"].iter().any(|e| e.eq_ignore_ascii_case(extension))
+    };
+    path.extension().and_then(|extension| extension.to_str()).is_some_and(known)
+}
+
+/// Whether a folder's file is worth parsing.
+pub(super) fn may_be_tosca(text: &str) -> bool {
+    text.starts_with(ZIP_SIGNATURE)
+        || [VERSION_KEY, "topology_template", "_types", XML_NAMESPACE].iter().any(|mark| text.contains(mark))
+}
+
+/// Whether `name` stands for a version of the Simple Profile, or for a profile that only adds types to one.
+pub(super) fn is_simple_profile(name: &str) -> bool {
+    let url = name.strip_prefix("http://").or_else(|| name.strip_prefix("https://"));
+    match url.and_then(|url| url.strip_prefix("docs.oasis-open.org/tosca/ns/simple/yaml/")) {
+        Some(version) => matches!(version.trim_end_matches('/'), "1.0" | "1.0.0" | "1.1" | "1.2" | "1.3"),
+        None => matches!(
+            name.strip_prefix("tosca_simple_"),
+            Some("yaml_1_0" | "yaml_1_0_0" | "yaml_1_1" | "yaml_1_2" | "yaml_1_3")
+                | Some("profile_for_nfv_1_0" | "profile_for_nfv_1_0_0" | "profile_for_mec_1_0_0")
+        ),
+    }
+}
+
+/// Lowers one file. Its topology is read only `as_service`.
+pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, Claim) {
+    let text = source.text();
+    let start = Span::new(id, 0..0);
+    if text.starts_with(ZIP_SIGNATURE) {
+        let error = unsupported(format!("`{}` is an archive, and CSARs cannot be read", source.name()));
+        return (Unit::refused(error.help("unpack it and name the folder")), Claim::Declared);
+    }
+    if text.trim_start().starts_with('<') && text.contains(XML_NAMESPACE) {
+        let error = unsupported("TOSCA 1.0 XML cannot be read".to_owned());
+        return (Unit::refused(error.at(start).help(READABLE)), Claim::Declared);
+    }
+    let mut findings = Vec::new();
+    let parsed = Diagnostic::malformed_text(id, source)
+        .map_or_else(|| Document::parse(id, text, &["description", "metadata"], &mut findings), Err);
+    let document = match parsed {
+        Ok(document) => document,
+        Err(error) => {
+            return (Unit::refused(error), if looks_like_tosca(text) { Claim::Declared } else { Claim::Foreign });
+        }
+    };
+    let root = document.root();
+    let claim = match root.entries().find(|(key, _)| key.text() == Some(VERSION_KEY)) {
+        Some((_, version)) if version.text().is_some_and(is_simple_profile) => Claim::Declared,
+        Some((_, version)) => return (Unit::refused(unreadable_version(version)), Claim::Declared),
+        None => {
+            if !root.entries().any(|(key, value)| value.is_map() && key.text().is_some_and(simple::holds_definitions)) {
+                return (Unit::refused(not_tosca(source.name()).at(start)), Claim::Foreign);
+            }
+            let error = Diagnostic::error("missing-version", format!("this file has no `{VERSION_KEY}`"));
+            Claim::Unversioned(Box::new(error.at(start).help(ADD_VERSION)))
+        }
+    };
+    let stem = Path::new(source.name()).file_stem().and_then(|stem| stem.to_str()).unwrap_or("service");
+    let mut unit = simple::lower(root, as_service.then_some(stem)).finish(start);
+    unit.diagnostics.splice(..0, findings);
+    (unit, claim)
+}
+
+/// Whether a text that does not parse has one of TOSCA's keys at its top level.
+fn looks_like_tosca(text: &str) -> bool {
+    let top_key = |line: &str| {
+        let key = line.split(':').next().unwrap_or(line).trim_matches(['"', '\'']);
+        key.starts_with(VERSION_KEY) || simple::holds_definitions(key)
+    };
+    text.lines().any(top_key) || text.trim_start().starts_with('{') && text.contains(VERSION_KEY)
+}
+
+pub(super) fn not_tosca(name: &str) -> Diagnostic {
+    Diagnostic::error("not-tosca", format!("`{name}` is not a TOSCA file")).help(ADD_VERSION)
+}
+
+fn unsupported(message: String) -> Diagnostic {
+    Diagnostic::error("unsupported-dialect", message)
+}
+
+fn unreadable_version(version: Node<'_>) -> Diagnostic {
+    let error = match version.text() {
+        Some("tosca_2_0") => unsupported("TOSCA 2.0 cannot be read".to_owned()),
+        Some(name) => unsupported(format!("the dialect `{name}` cannot be read")),
+        None => Diagnostic::error("missing-version", format!("`{VERSION_KEY}` does not name a version")),
+    };
+    error.at(version.span()).help(READABLE)
+}

@@ -1,0 +1,62 @@
+//! Reads TOSCA files into the facts of `rules/schema.dl`.
+//!
+//! Each file is lowered on its own, in parallel, to a `unit` whose type names are still holes. Only then are names
+//! resolved, copies of a type merged and broken files left out, so a file gives all of its facts or none.
+
+mod dialect;
+mod emit;
+mod files;
+mod identity;
+mod imports;
+mod names;
+mod normative;
+mod scope;
+mod simple;
+mod soundness;
+#[cfg(test)]
+mod tests;
+mod unit;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::imports::ImportOptions;
+
+use self::identity::Identities;
+use self::names::Names;
+use self::scope::Resolution;
+use self::soundness::Soundness;
+use crate::datalog::Facts;
+use crate::diagnostic::Diagnostic;
+use crate::source::{SourceFile, Sources};
+
+/// Something to load.
+#[derive(Clone, Debug)]
+pub(crate) enum Input {
+    /// A file, or a folder to search.
+    Path(PathBuf),
+    /// A text in memory. Its name serves as its path, for its imports and for those of other texts.
+    Text(Arc<SourceFile>),
+}
+
+/// What the files say, and what is wrong with them.
+pub(crate) struct Loaded {
+    /// The facts of the built-in types and of every sound file.
+    pub facts: Vec<Facts>,
+    /// The errors of the files that were left out, and the warnings of the others.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many files were left out.
+    pub left_out: usize,
+}
+
+/// Loads `inputs` and all that they import. The same inputs give the same result, in the same order.
+pub(crate) fn load(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
+    let files = files::gather(inputs, options, sources);
+    let mut soundness = Soundness::of_files(&files);
+    let resolution = Resolution::new(&files, &soundness);
+    let identities = Identities::new(&files, &resolution, &soundness);
+    soundness.check_types(&files, &resolution, &identities);
+    let names = Names::new(&files, &resolution, &identities, &soundness);
+    let facts = emit::facts(&files, &resolution, &names, &soundness);
+    Loaded { facts, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
+}

@@ -1,0 +1,39 @@
+//! The types that every file has without importing them, and the names that they go by.
+//!
+//! There is one set, that of 1.3, whichever version a file declares: a 1.0 service could not match a 1.3 type if
+//! each had its own `tosca.nodes.Compute`. Names that 1.3 changed are further names of the same types.
+
+use crate::source::SourceFile;
+
+/// Groups of types whose members' short names may leave the group out.
+const OPTIONAL_GROUPS: [&str; 5] = ["network.", "Storage.", "Implementation.", "node.lifecycle.", "relationship."];
+
+/// Names that follow no pattern, each after the full name that it stands for.
+const IRREGULAR_NAMES: [(&str, &str); 3] = [
+    ("tosca.nodes.Storage.BlockStorage", "tosca.nodes.BlockStorage"),
+    ("tosca.nodes.Storage.ObjectStorage", "tosca.nodes.ObjectStorage"),
+    ("tosca.nodes.Abstract.Storage", "AbstractStorage"),
+];
+
+/// The prefix that marks a name as normative.
+pub(super) const PREFIX: &str = "tosca:";
+
+pub(super) fn source() -> SourceFile {
+    SourceFile::new("<built-in>", include_str!("normative.yaml"))
+}
+
+/// Whether `name` is a primitive type, which no file can redefine.
+pub(super) fn is_primitive(name: &str) -> bool {
+    matches!(
+        name,
+        "string" | "integer" | "float" | "boolean" | "timestamp" | "null" | "version" | "range" | "list" | "map"
+    ) || matches!(name.strip_prefix("scalar-unit."), Some("size" | "time" | "frequency" | "bitrate"))
+}
+
+/// Every name of the built-in type `full`. Each may also follow [`PREFIX`].
+pub(super) fn names(full: &str) -> impl Iterator<Item = &str> {
+    let short = full.strip_prefix("tosca.").and_then(|rest| Some(rest.split_once('.')?.1));
+    let shorter = short.and_then(|short| OPTIONAL_GROUPS.iter().find_map(|group| short.strip_prefix(group)));
+    let irregular = IRREGULAR_NAMES.into_iter().filter(move |&(name, _)| name == full).map(|(_, other)| other);
+    [full].into_iter().chain(short).chain(shorter).chain(irregular)
+}

@@ -1,0 +1,231 @@
+//! Finds the definitions that each use of a type's name may mean.
+//!
+//! The first of these places that has the name decides: the file and its imports, the built-in types, what the
+//! file's importers see, and all loaded files. A place may offer several definitions. Whether those are copies of one
+//! type is for `identity` to say.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::files::{BUILT_IN, File};
+use super::normative;
+use super::soundness::Soundness;
+use super::unit::{Definition, Kind, Reference};
+
+/// Numbers the definitions of all files, in the order of the files.
+pub(super) type DefinitionId = usize;
+
+/// Names one of [`Resolution::choices`].
+pub(super) type ChoiceId = usize;
+
+/// What every reference of every sound file may mean.
+pub(super) struct Resolution {
+    /// The file of each definition.
+    pub homes: Vec<usize>,
+    /// The id of each file's first definition.
+    first: Vec<DefinitionId>,
+    /// Sets of definitions, none of them empty. References that have the same candidates share one.
+    pub choices: Vec<Vec<DefinitionId>>,
+    /// By file and reference. A file that was broken from the start has none.
+    pub targets: Vec<Vec<Option<ChoiceId>>>,
+}
+
+impl Resolution {
+    pub fn new(files: &[File], soundness: &Soundness) -> Self {
+        let mut resolution = Self { homes: Vec::new(), first: Vec::new(), choices: Vec::new(), targets: Vec::new() };
+        for (index, file) in files.iter().enumerate() {
+            resolution.first.push(resolution.homes.len());
+            resolution.homes.extend(file.unit.definitions.iter().map(|_| index));
+        }
+        let mut scopes = Scopes::new(files, &resolution, soundness);
+        for (index, file) in files.iter().enumerate() {
+            let references = if soundness.is_sound(index) { &file.unit.references[..] } else { &[] };
+            resolution.targets.push(references.iter().map(|reference| scopes.resolve(index, reference)).collect());
+        }
+        resolution.choices = scopes.choices;
+        resolution
+    }
+
+    pub fn id(&self, file: usize, index: usize) -> DefinitionId {
+        self.first[file] + index
+    }
+
+    pub fn definition<'f>(&self, files: &'f [File], id: DefinitionId) -> (&'f File, &'f Definition) {
+        let home = self.homes[id];
+        (&files[home], &files[home].unit.definitions[id - self.first[home]])
+    }
+}
+
+type Name<'f> = (Kind, &'f str);
+
+struct Scopes<'f> {
+    files: &'f [File],
+    /// Choice `n` is definition `n` alone. Larger sets follow.
+    choices: Vec<Vec<DefinitionId>>,
+    choice_ids: HashMap<Vec<DefinitionId>, ChoiceId>,
+    own: HashMap<(usize, Name<'f>), DefinitionId>,
+    built_in: HashMap<Name<'f>, DefinitionId>,
+    /// The definitions of a name in all sound files, or in the broken ones if no sound one has it.
+    everywhere: HashMap<Name<'f>, ChoiceId>,
+    prefixes: HashSet<&'f str>,
+    importers: Vec<Vec<usize>>,
+    /// What a file offers under a name, so that a library with many users is searched once.
+    offered: HashMap<(usize, Name<'f>), Vec<DefinitionId>>,
+    seen_by_importers: HashMap<(usize, Name<'f>), Option<ChoiceId>>,
+}
+
+impl<'f> Scopes<'f> {
+    fn new(files: &'f [File], resolution: &Resolution, soundness: &Soundness) -> Self {
+        let mut scopes = Self {
+            files,
+            choices: (0..resolution.homes.len()).map(|id| vec![id]).collect(),
+            choice_ids: HashMap::new(),
+            own: HashMap::new(),
+            built_in: HashMap::new(),
+            everywhere: HashMap::new(),
+            prefixes: HashSet::new(),
+            importers: vec![Vec::new(); files.len()],
+            offered: HashMap::new(),
+            seen_by_importers: HashMap::new(),
+        };
+        let mut groups: Vec<(Name<'f>, Vec<DefinitionId>)> = Vec::new();
+        let mut group_of = HashMap::new();
+        for (id, &home) in resolution.homes.iter().enumerate() {
+            let (file, definition) = resolution.definition(files, id);
+            let name = (definition.kind, file.unit.str(definition.name));
+            if home == BUILT_IN {
+                scopes.built_in.extend(normative::names(name.1).map(|alias| ((name.0, alias), id)));
+                continue;
+            }
+            scopes.own.insert((home, name), id);
+            let group = *group_of.entry(name).or_insert_with(|| {
+                groups.push((name, Vec::new()));
+                groups.len() - 1
+            });
+            groups[group].1.push(id);
+        }
+        for (name, mut group) in groups {
+            let is_sound = |id: &DefinitionId| soundness.is_sound(resolution.homes[*id]);
+            if group.iter().any(is_sound) {
+                group.retain(is_sound);
+            }
+            let choice = scopes.choice(group);
+            scopes.everywhere.extend(choice.map(|choice| (name, choice)));
+        }
+        for (index, file) in files.iter().enumerate().filter(|&(index, _)| soundness.is_sound(index)) {
+            for link in &file.links {
+                scopes.importers[link.file].push(index);
+                scopes.prefixes.extend(Some(link.prefix.as_str()).filter(|prefix| !prefix.is_empty()));
+            }
+        }
+        scopes
+    }
+
+    fn choice(&mut self, mut definitions: Vec<DefinitionId>) -> Option<ChoiceId> {
+        definitions.sort_unstable();
+        definitions.dedup();
+        if definitions.len() <= 1 {
+            return definitions.pop();
+        }
+        Some(*self.choice_ids.entry(definitions).or_insert_with_key(|definitions| {
+            self.choices.push(definitions.clone());
+            self.choices.len() - 1
+        }))
+    }
+
+    fn resolve(&mut self, file: usize, reference: &Reference) -> Option<ChoiceId> {
+        let name = self.files[file].unit.str(reference.name);
+        [reference.kind].into_iter().chain(reference.other_kind).find_map(|kind| self.find(file, (kind, name)))
+    }
+
+    fn find(&mut self, file: usize, name: Name<'f>) -> Option<ChoiceId> {
+        let (kind, text) = name;
+        let built_in = self.built_in.get(&(kind, text.strip_prefix(normative::PREFIX).unwrap_or(text))).copied();
+        if file == BUILT_IN || kind == Kind::Data && normative::is_primitive(text) {
+            return built_in;
+        }
+        let everywhere = self.everywhere.get(&name).copied();
+        // Nearly every name has one meaning in all the files, and then no import needs to be followed.
+        let meanings = usize::from(built_in.is_some()) + everywhere.map_or(0, |choice| self.choices[choice].len());
+        if meanings <= 1 && !self.may_have_prefix(text) {
+            return built_in.or(everywhere);
+        }
+        if let Some(&own) = self.own.get(&(file, name)) {
+            return Some(own);
+        }
+        let imported = self.imported(file, name);
+        self.choice(imported).or(built_in).or_else(|| self.through_importers(file, name)).or(everywhere)
+    }
+
+    fn may_have_prefix(&self, name: &str) -> bool {
+        !self.prefixes.is_empty() && name.match_indices([':', '.']).any(|(at, _)| self.prefixes.contains(&name[..at]))
+    }
+
+    fn imported(&mut self, file: usize, (kind, text): Name<'f>) -> Vec<DefinitionId> {
+        let mut found = Vec::new();
+        for link in &self.files[file].links {
+            let Some(rest) = without_prefix(text, &link.prefix) else { continue };
+            let key = (link.file, (kind, rest));
+            if let Some(&own) = self.own.get(&key) {
+                found.push(own);
+            } else if !self.files[link.file].links.is_empty() {
+                if !self.offered.contains_key(&key) {
+                    self.offered.insert(key, self.search(vec![(link.file, rest)], kind));
+                }
+                found.extend(&self.offered[&key]);
+            }
+        }
+        found
+    }
+
+    /// Looks for each name in its file, and in that file's imports unless it defines the name itself.
+    fn search(&self, mut pending: Vec<(usize, &'f str)>, kind: Kind) -> Vec<DefinitionId> {
+        let mut visited: HashSet<_> = pending.iter().copied().collect();
+        let mut found = Vec::new();
+        while let Some((file, text)) = pending.pop() {
+            if let Some(&own) = self.own.get(&(file, (kind, text))) {
+                found.push(own);
+            } else if let Some(offered) = self.offered.get(&(file, (kind, text))) {
+                found.extend(offered);
+            } else {
+                let next = self.files[file]
+                    .links
+                    .iter()
+                    .filter_map(|link| Some((link.file, without_prefix(text, &link.prefix)?)));
+                pending.extend(next.filter(|&step| visited.insert(step)));
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// A file that leans on its importer's other imports keeps its meaning when other packages are loaded beside it.
+    fn through_importers(&mut self, file: usize, name: Name<'f>) -> Option<ChoiceId> {
+        if self.importers[file].is_empty() {
+            return None;
+        }
+        if let Some(&choice) = self.seen_by_importers.get(&(file, name)) {
+            return choice;
+        }
+        let mut visited = HashSet::new();
+        let mut above = vec![(file, name.1)];
+        let mut next = 0;
+        while let Some(&(file, _)) = above.get(next) {
+            above.extend(
+                self.importers[file]
+                    .iter()
+                    .filter(|&&importer| visited.insert(importer))
+                    .map(|&importer| (importer, name.1)),
+            );
+            next += 1;
+        }
+        let choice = self.choice(self.search(above, name.0));
+        self.seen_by_importers.insert((file, name), choice);
+        choice
+    }
+}
+
+/// The name inside a file that is imported under `prefix`. OpenStack's templates join the two with a dot.
+fn without_prefix<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
+    if prefix.is_empty() { Some(name) } else { name.strip_prefix(prefix)?.strip_prefix([':', '.']) }
+}

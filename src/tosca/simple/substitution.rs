@@ -1,0 +1,156 @@
+//! Lowers substitution mappings in the forms of every version.
+//!
+//! A mapping to a template that does not exist is an error, since the service's boundary would lose a feature.
+
+use super::Lowering;
+use super::shape::{Entry, Facets, is_blank};
+use super::topology::Topology;
+use crate::document::Node;
+use crate::tosca::unit::{Cell, Kind, Need};
+
+/// The names in a list that holds nothing else.
+fn path(node: Node<'_>) -> Vec<Node<'_>> {
+    if node.items().all(|item| item.text().is_some()) { node.items().collect() } else { Vec::new() }
+}
+
+impl Lowering {
+    pub(super) fn substitution(&mut self, mappings: Entry<'_>, topology: &Topology<'_>) {
+        let element = Cell::Service(self.unit.keep("/substitution"));
+        self.unit.add("substitution_mappings", &[Cell::SERVICE, element], mappings.span());
+        self.defined_at(element, mappings.key);
+        for entry in self.keys(mappings.value, "substitution mappings") {
+            match entry.name {
+                "node_type" => {
+                    // Matching does not read the declared type.
+                    let Some(name) = self.type_name(entry.value, Kind::Node, Need::Tolerated) else { continue };
+                    self.unit.add("substitution_type", &[Cell::SERVICE, name], entry.value.span());
+                }
+                "substitution_filter" => self.node_filter(element, entry),
+                "properties" => self.mappings("property", entry, topology),
+                "attributes" => self.mappings("attribute", entry, topology),
+                "capabilities" => self.mappings("capability", entry, topology),
+                "requirements" => self.mappings("requirement", entry, topology),
+                "interfaces" => self.mappings("interface", entry, topology),
+                _ => self.other_key(
+                    Facets::new("element_facet", &[element]),
+                    entry,
+                    &["description"],
+                    "substitution mappings",
+                ),
+            }
+        }
+    }
+
+    fn mappings(&mut self, kind: &str, section: Entry<'_>, topology: &Topology<'_>) {
+        let word = self.unit.text(kind);
+        self.unit.add("substitution_section", &[Cell::SERVICE, word], section.span());
+        for mapping in self.sequence(section.value, section.name) {
+            self.mapped("substitution_entry", &[kind, mapping.name], &[], mapping);
+            match kind {
+                _ if is_blank(mapping.value) => {}
+                "property" | "attribute" => self.value_mapping(kind, mapping, topology),
+                "interface" => self.interface_mapping(mapping, topology),
+                _ => self.port_mapping(kind, mapping, topology),
+            }
+        }
+    }
+
+    /// Adds a row of the service, `words` and the names of `targets`.
+    fn mapped(&mut self, predicate: &'static str, words: &[&str], targets: &[Node<'_>], mapping: Entry<'_>) {
+        let names = words.iter().copied().chain(targets.iter().filter_map(|target| target.text()));
+        let cells: Vec<_> = names.map(|name| self.unit.text(name)).collect();
+        self.unit.add_joined(predicate, &[Cell::SERVICE], &cells, mapping.span());
+    }
+
+    fn mapped_value(&mut self, kind: &str, mapping: Entry<'_>) {
+        let facets = Facets::new("mapped_value", &[Cell::SERVICE, self.unit.text(kind)]);
+        self.facet(facets, mapping);
+    }
+
+    fn expect_node(&mut self, name: Node<'_>, topology: &Topology<'_>) {
+        if !name.text().is_some_and(|name| topology.nodes.has(name)) {
+            self.unknown_template(name, "node template", &topology.nodes);
+        }
+    }
+
+    /// Lowers the mapping of a property or an attribute.
+    fn value_mapping(&mut self, kind: &str, mapping: Entry<'_>, topology: &Topology<'_>) {
+        let (predicate, what, parameters) = match kind {
+            "property" => ("mapped_input", "input", &topology.inputs),
+            _ => ("mapped_output", "output", &topology.outputs),
+        };
+        let node = mapping.value;
+        let sole = |key| node.get(key).filter(|_| node.entries().len() == 1);
+        if let Some(value) = sole("value") {
+            return self.mapped_value(kind, Entry { value, ..mapping });
+        }
+        let input = sole("get_input").filter(|input| kind == "property" && input.items().len() <= 1);
+        let explicit = node.get("mapping").or(input);
+        let target = explicit.unwrap_or(node);
+        let is_parameter = |name: Node<'_>| name.text().is_some_and(|name| parameters.has(name));
+        let is_template = |name: &str| topology.nodes.has(name) || topology.relationships.has(name);
+        // A bare word is a constant, unless it names a parameter.
+        let bare = target.text().is_some() && (explicit.is_some() || is_parameter(target));
+        match if bare { vec![target] } else { path(target) }[..] {
+            [name] if is_parameter(name) => self.mapped(predicate, &[mapping.name], &[name], mapping),
+            [name] => self.unknown_template(name, what, parameters),
+            [template, ref via @ .., inner] if via.len() <= 1 && template.text().is_some_and(is_template) => {
+                let template = template.text().unwrap_or_default();
+                let via = via.first().and_then(|via| via.text()).unwrap_or_default();
+                self.mapped("mapped_inner", &[kind, mapping.name, template, via], &[inner], mapping);
+            }
+            [template, _] | [template, _, _] if explicit.is_some() => self.expect_node(template, topology),
+            _ if explicit.is_some() => self.wrong_shape(target, "a mapping", &format!("write `[{what}_name]`")),
+            _ => self.mapped_value(kind, mapping),
+        }
+    }
+
+    /// Lowers the mapping of a capability or a requirement.
+    fn port_mapping(&mut self, kind: &str, mapping: Entry<'_>, topology: &Topology<'_>) {
+        let target = mapping.value.get("mapping").unwrap_or(mapping.value);
+        if target.get("properties").or_else(|| target.get("attributes")).is_some() {
+            return self.mapped_value(kind, mapping);
+        }
+        let predicate = if kind == "capability" { "mapped_capability" } else { "mapped_requirement" };
+        let several = target.items().next().is_some_and(Node::is_list);
+        for target in target.items().filter(|_| several).chain((!several).then_some(target)) {
+            if let [node, inner] = path(target)[..] {
+                self.expect_node(node, topology);
+                self.mapped(predicate, &[mapping.name], &[node, inner], mapping);
+            } else {
+                let expected = format!("a node template and its {kind}");
+                self.wrong_shape(target, &expected, &format!("write `[node_name, {kind}_name]`"));
+            }
+        }
+    }
+
+    fn interface_mapping(&mut self, interface: Entry<'_>, topology: &Topology<'_>) {
+        if let [node, inner] = path(interface.value)[..] {
+            self.expect_node(node, topology);
+            let [node, inner] = [node, inner].map(|name| name.text().unwrap_or_default());
+            return self.mapped("mapped_node_operation", &[interface.name, "", node, inner, ""], &[], interface);
+        }
+        let operations = interface.value.get("operations").filter(|operations| operations.is_map());
+        for operation in self.named(operations.unwrap_or(interface.value), interface.name) {
+            let (subject, target) = ([interface.name, operation.name], operation.value);
+            match if target.text().is_some() { vec![target] } else { path(target) }[..] {
+                [workflow] if workflow.text().is_some_and(|name| topology.workflows.has(name)) => {
+                    self.mapped("mapped_operation", &subject, &[workflow], operation);
+                }
+                [name] => match name.text().and_then(|name| name.rsplit_once('.')) {
+                    // OpenStack's templates write `node.operation`, for the interface of the same name.
+                    Some((node, inner)) if topology.nodes.has(node) => {
+                        let row = [interface.name, operation.name, node, interface.name, inner];
+                        self.mapped("mapped_node_operation", &row, &[], operation);
+                    }
+                    _ => self.unknown_template(name, "workflow", &topology.workflows),
+                },
+                [node, inner_interface, inner] => {
+                    self.expect_node(node, topology);
+                    self.mapped("mapped_node_operation", &subject, &[node, inner_interface, inner], operation);
+                }
+                _ => self.wrong_shape(target, "a workflow's name", "write `operation_name: workflow_name`"),
+            }
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Decides which files are left out, and says why.
+//!
+//! A file is broken by an error of its own, or by depending on a broken file: through an import, or through a type
+//! of which no sound file has a copy. Only the first kind gets its errors listed, so one fault is one message.
+
+use std::collections::VecDeque;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::files::File;
+use super::identity::{Identities, TypeId};
+use super::scope::{ChoiceId, Resolution};
+use super::unit::{Need, Reference};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::Span;
+
+/// How many places, files or types a message lists.
+const MAX_LISTED: usize = 3;
+
+/// A suggestion reads the name of every type, so only the first unknown names get one.
+const MAX_SUGGESTIONS: usize = 50;
+
+#[derive(Clone, Copy)]
+enum State {
+    Sound,
+    Faulty,
+    /// It depends, at `span`, on something that the fault in the file `cause` broke.
+    Dependent {
+        cause: usize,
+        span: Span,
+    },
+}
+
+/// The fate of each file.
+pub(super) struct Soundness {
+    states: Vec<State>,
+    /// By file, what was found after it was lowered.
+    findings: Vec<Vec<Diagnostic>>,
+    importers: Vec<Vec<(usize, Span)>>,
+    suggestions_left: usize,
+}
+
+impl Soundness {
+    /// Leaves out the files that could not be lowered or lack an import, and those that import them.
+    pub fn of_files(files: &[File]) -> Self {
+        let mut importers = vec![Vec::new(); files.len()];
+        for (index, file) in files.iter().enumerate() {
+            file.links.iter().for_each(|link| importers[link.file].push((index, link.span)));
+        }
+        let states =
+            files.iter().map(|file| if file.unit.has_errors() { State::Faulty } else { State::Sound }).collect();
+        let mut soundness =
+            Self { states, findings: vec![Vec::new(); files.len()], importers, suggestions_left: MAX_SUGGESTIONS };
+        soundness.spread(|_| Vec::new());
+        soundness
+    }
+
+    pub fn is_sound(&self, file: usize) -> bool {
+        matches!(self.states[file], State::Sound)
+    }
+
+    pub fn left_out(&self) -> usize {
+        (0..self.states.len()).filter(|&file| !self.is_sound(file)).count()
+    }
+
+    /// Breaks the importers of every broken file, and the `users` that each takes with it.
+    fn spread(&mut self, mut users: impl FnMut(usize) -> Vec<(usize, Span)>) {
+        let mut pending: VecDeque<_> = (0..self.states.len()).filter(|&file| !self.is_sound(file)).collect();
+        while let Some(file) = pending.pop_front() {
+            let cause = if let State::Dependent { cause, .. } = self.states[file] { cause } else { file };
+            for (user, span) in self.importers[file].iter().copied().chain(users(file)) {
+                if matches!(self.states[user], State::Sound) {
+                    self.states[user] = State::Dependent { cause, span };
+                    pending.push_back(user);
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, file: usize, finding: Diagnostic) {
+        if finding.severity() == Severity::Error {
+            self.states[file] = State::Faulty;
+        }
+        self.findings[file].push(finding);
+    }
+
+    /// Leaves out the files whose types are unknown, ambiguous or their own ancestors, and those that need them.
+    pub fn check_types(&mut self, files: &[File], resolution: &Resolution, identities: &Identities) {
+        let mut users = vec![Vec::new(); resolution.choices.len()];
+        let mut tolerant = Vec::new();
+        // A choice holds definitions of broken files only when no sound file has the name. They were not compared.
+        let is_usable = |(choice, definitions): (ChoiceId, &Vec<usize>)| {
+            identities.chosen[choice].is_some() || !self.is_sound(resolution.homes[definitions[0]])
+        };
+        let unambiguous: Vec<_> = resolution.choices.iter().enumerate().map(is_usable).collect();
+        for (index, file) in files.iter().enumerate() {
+            let mut reported = HashSet::new();
+            for (reference, &target) in file.unit.references.iter().zip(&resolution.targets[index]) {
+                let name = file.unit.str(reference.name);
+                match target {
+                    _ if matches!(reference.need, Need::NameOrType | Need::IfType) => {}
+                    Some(choice) if unambiguous[choice] && reference.need == Need::Tolerated => {
+                        tolerant.push((index, reference, choice))
+                    }
+                    Some(choice) if unambiguous[choice] => users[choice].push((index, reference.span)),
+                    _ if !reported.insert((name, reference.kind, reference.need == Need::Tolerated)) => {}
+                    Some(choice) => self.note(index, ambiguous(files, resolution, identities, name, reference, choice)),
+                    None => {
+                        let finding = self.unknown(files, name, reference);
+                        self.note(index, finding);
+                    }
+                }
+            }
+        }
+        self.check_cycles(files, resolution, identities);
+
+        let mut sound_copies: Vec<_> = resolution.choices.iter().map(Vec::len).collect();
+        let mut choices_in = vec![Vec::new(); files.len()];
+        for (choice, definitions) in resolution.choices.iter().enumerate() {
+            definitions.iter().for_each(|&id| choices_in[resolution.homes[id]].push(choice));
+        }
+        self.spread(|file| {
+            let mut stranded = Vec::new();
+            for &choice in &choices_in[file] {
+                sound_copies[choice] -= 1;
+                if sound_copies[choice] == 0 {
+                    stranded.append(&mut users[choice]);
+                }
+            }
+            stranded
+        });
+        for (index, reference, choice) in tolerant.into_iter().filter(|&(.., choice)| sound_copies[choice] == 0) {
+            let (kind, name) = (reference.kind.word(), files[index].unit.str(reference.name));
+            let home = &files[resolution.homes[resolution.choices[choice][0]]].name;
+            let warning =
+                finding(reference, "unknown-type", format!("the {kind} type `{name}` is left out with its file"));
+            self.note(index, warning.help(format!("mend `{home}` first")));
+        }
+    }
+
+    fn unknown(&mut self, files: &[File], name: &str, reference: &Reference) -> Diagnostic {
+        let kind = reference.kind.word();
+        let message = match reference.need {
+            Need::TemplateOrType => format!("`{name}` is neither a {kind} template of this topology nor a {kind} type"),
+            _ => format!("unknown {kind} type `{name}`"),
+        };
+        let finding =
+            finding(reference, "unknown-type", message).help("define it, or import or load the file that does");
+        if self.suggestions_left == 0 {
+            return finding;
+        }
+        self.suggestions_left -= 1;
+        let types = files.iter().flat_map(|file| {
+            file.unit.definitions.iter().map(|definition| (definition.kind, file.unit.str(definition.name)))
+        });
+        match types.clone().find(|&(_, other)| other == name) {
+            Some((other, _)) => finding.help(format!("`{name}` is defined under `{}_types`", other.word())),
+            None => finding.suggest(name, types.filter(|&(kind, _)| kind == reference.kind).map(|(_, name)| name)),
+        }
+    }
+
+    /// Reports each circle of parents once, in every file with a copy of its first type. The rest depend on those.
+    fn check_cycles(&mut self, files: &[File], resolution: &Resolution, identities: &Identities) {
+        let parent = |class: TypeId| {
+            let id = identities.copies[class][0];
+            let reference = resolution.definition(files, id).1.parent?;
+            identities.chosen[(*resolution.targets[resolution.homes[id]].get(reference)?)?]
+        };
+        let name = |class: TypeId| {
+            let (file, definition) = resolution.definition(files, identities.copies[class][0]);
+            file.unit.str(definition.name)
+        };
+        let mut reached_from = vec![None; identities.copies.len()];
+        for start in 0..identities.copies.len() {
+            let mut ancestors = std::iter::successors(Some(start), |&class| parent(class));
+            let met = ancestors.find(|&class| {
+                let is_met = reached_from[class].is_some();
+                reached_from[class].get_or_insert(start);
+                is_met
+            });
+            // Meeting a type that an earlier walk reached is no circle, or one that was reported then.
+            let Some(first) = met.filter(|&class| reached_from[class] == Some(start)) else { continue };
+            let others =
+                std::iter::successors(parent(first), |&class| parent(class)).take_while(|&class| class != first);
+            let others: Vec<_> = others.map(name).collect();
+            let through = if others.is_empty() { String::new() } else { format!(", through {}", list(&others)) };
+            for &id in &identities.copies[first] {
+                let (file, definition) = resolution.definition(files, id);
+                let error =
+                    Diagnostic::error("derivation-cycle", format!("`{}` derives from itself{through}", name(first)));
+                let error = definition.parent.iter().fold(error, |error, &at| error.at(file.unit.references[at].span));
+                self.note(resolution.homes[id], error.help("change or remove one `derived_from`"));
+            }
+        }
+    }
+
+    /// The errors of the faulty files, each with the files that it took along, and then the warnings of sound ones.
+    pub fn report(self, files: &[File]) -> Vec<Diagnostic> {
+        let mut dependents = vec![Vec::new(); files.len()];
+        for state in &self.states {
+            if let State::Dependent { cause, span } = *state {
+                dependents[cause].push(span);
+            }
+        }
+        let mut errors = Vec::new();
+        let mut warnings = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            let findings = file.unit.diagnostics.iter().chain(&self.findings[index]);
+            match self.states[index] {
+                State::Sound => warnings.extend(findings),
+                State::Faulty => {
+                    // A template and its copies report the same slip.
+                    let mut seen = HashSet::new();
+                    errors.extend(
+                        findings
+                            .filter(|finding| finding.severity() == Severity::Error && seen.insert(*finding))
+                            .cloned(),
+                    );
+                    errors.extend(broken_dependency(&file.name, &dependents[index]));
+                }
+                State::Dependent { .. } => {}
+            }
+        }
+        errors.extend(merge_repeats(&warnings));
+        errors
+    }
+}
+
+fn finding(reference: &Reference, code: &'static str, message: String) -> Diagnostic {
+    let finding = if reference.need == Need::Tolerated {
+        Diagnostic::warning(code, message)
+    } else {
+        Diagnostic::error(code, message)
+    };
+    finding.at(reference.span)
+}
+
+fn ambiguous(
+    files: &[File],
+    resolution: &Resolution,
+    identities: &Identities,
+    name: &str,
+    reference: &Reference,
+    choice: ChoiceId,
+) -> Diagnostic {
+    let definitions = &resolution.choices[choice];
+    let first = definitions[0];
+    let other = definitions.iter().find(|&&id| identities.types[id] != identities.types[first]).unwrap_or(&first);
+    let [first, other] = [first, *other].map(|id| &files[resolution.homes[id]].name);
+    let message =
+        format!("the {} type `{name}` is defined differently in `{first}` and `{other}`", reference.kind.word());
+    finding(reference, "ambiguous-type", message)
+        .help("import only the file that is meant, or give each import a `namespace_prefix`")
+}
+
+fn broken_dependency(cause: &str, places: &[Span]) -> Option<Diagnostic> {
+    let message = match places.len() {
+        0 => return None,
+        1 => format!("this file is left out because it depends on `{cause}`"),
+        count => format!("{count} files are left out because they depend on `{cause}`"),
+    };
+    let error = Diagnostic::error("broken-dependency", message).help(format!("mend `{cause}` first"));
+    Some(places.iter().take(MAX_LISTED).fold(error, |error, &span| error.at(span)))
+}
+
+/// Warnings print on every query, so each message is given once, at its first place.
+fn merge_repeats(warnings: &[&Diagnostic]) -> Vec<Diagnostic> {
+    let mut places: HashMap<&str, HashSet<Option<Span>>> = HashMap::new();
+    for warning in warnings {
+        places.entry(warning.message()).or_default().insert(warning.span());
+    }
+    let first_of_its_kind = |warning: &&Diagnostic| {
+        let others = places.remove(warning.message())?.len() - 1;
+        let hint = warning.hint().unwrap_or_default();
+        Some(match others {
+            0 => (*warning).clone(),
+            _ => (*warning).clone().help(format!(
+                "{hint} (and likewise in {others} more {})",
+                if others == 1 { "place" } else { "places" }
+            )),
+        })
+    };
+    warnings.iter().filter_map(first_of_its_kind).collect()
+}
+
+fn list(names: &[&str]) -> String {
+    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
+    match names.len() - listed.len() {
+        0 => listed.join(", "),
+        more => format!("{} and {more} more", listed.join(", ")),
+    }
+}
