@@ -2,7 +2,9 @@
 
 mod datalog;
 mod diagnostic;
+mod document;
 mod source;
+mod tosca;
 
 pub use datalog::{
     Action, Answers, Budget, Column, Engine, Facts, Heading, Interrupter, Predicate, Query, Row, Scalar, Script, Type,
@@ -10,3 +12,4 @@ pub use datalog::{
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
+pub use tosca::ImportOptions;
