@@ -1,0 +1,38 @@
+//! The rule library: compiled in as text, or read from a user's copy.
+
+use std::path::Path;
+
+use super::{is_rule_file, read, unreadable};
+use crate::diagnostic::Diagnostics;
+use crate::source::SourceFile;
+
+macro_rules! shipped {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../rules/", $name)))),*] };
+}
+
+/// The name and the text of each file of the shipped rule library.
+pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
+    "schema.dl",
+    "types.dl",
+    "names.dl",
+    "operations.dl",
+    "parameters.dl",
+    "topology.dl",
+    "features.dl",
+    "matching.dl",
+    "plans.dl"
+];
+
+pub(super) fn files(folder: Option<&Path>) -> Result<Vec<SourceFile>, Diagnostics> {
+    let Some(folder) = folder else {
+        return Ok(SHIPPED_RULES.iter().map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text)).collect());
+    };
+    let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<_> = paths.map_err(|cause| unreadable(folder, &cause))?;
+    paths.retain(|path| is_rule_file(path));
+    paths.sort();
+    if paths.is_empty() {
+        return Err(unreadable(folder, &"it has no `.dl` files; `toscalog rules export` writes them"));
+    }
+    paths.iter().map(|path| read(path)).collect()
+}

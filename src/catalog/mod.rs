@@ -1,0 +1,155 @@
+//! The embedder's entry: loads paths into an engine that has the TOSCA rules.
+
+mod library;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use self::library::SHIPPED_RULES;
+use crate::datalog::{Answers, Budget, Engine, Script};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::{SourceFile, Sources};
+use crate::tosca::{self, ImportOptions, Input};
+
+/// What to load into a [`Catalog`], and how.
+#[derive(Clone, Debug, Default)]
+pub struct CatalogBuilder {
+    inputs: Vec<Input>,
+    imports: ImportOptions,
+    rules_folder: Option<PathBuf>,
+    facts_folder: PathBuf,
+    budget: Budget,
+}
+
+/// TOSCA files and rules, loaded and ready for queries.
+///
+/// ```
+/// let mut catalog = toscalog::Catalog::builder().path("examples/catalog").load()?;
+/// let answers = catalog.query(r#"best_match(S, "shop.nodes.Database", Level)?"#)?;
+/// for row in answers.rows() {
+///     println!("{} matches at level {}", row[0], row[1]);
+/// }
+/// # assert!(!answers.is_empty());
+/// # Ok::<(), toscalog::Diagnostics>(())
+/// ```
+pub struct Catalog {
+    engine: Engine,
+    script: Script,
+    findings: Diagnostics,
+    left_out: usize,
+}
+
+/// Whether `path` names a rule file. Those are loaded only when named, never from a folder.
+pub(crate) fn is_rule_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) && !path.is_dir()
+}
+
+fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostics {
+    Diagnostics::new(vec![Diagnostic::unreadable(path, cause)], &Sources::default())
+}
+
+pub(crate) fn read(path: &Path) -> Result<SourceFile, Diagnostics> {
+    SourceFile::read(path).map_err(|cause| unreadable(path, &cause))
+}
+
+impl CatalogBuilder {
+    /// Adds a TOSCA file, a folder to search for them, or a `.dl` file.
+    #[must_use]
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.push(Input::Path(path.into()));
+        self
+    }
+
+    /// Adds a text as if it were a file of that name.
+    #[must_use]
+    pub fn text(mut self, name: &str, text: &str) -> Self {
+        self.inputs.push(Input::Text(Arc::new(SourceFile::new(name, text))));
+        self
+    }
+
+    /// Sets where imports are looked for.
+    #[must_use]
+    pub fn imports(self, imports: ImportOptions) -> Self {
+        Self { imports, ..self }
+    }
+
+    /// Uses the `.dl` files of `folder` in place of [`SHIPPED_RULES`].
+    #[must_use]
+    pub fn rules_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { rules_folder: Some(folder.into()), ..self }
+    }
+
+    /// Sets where `.input name` looks for `name.facts`.
+    #[must_use]
+    pub fn facts_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { facts_folder: folder.into(), ..self }
+    }
+
+    /// Sets the limits for queries.
+    #[must_use]
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Reads everything. A missing path or a fault in a rule is an error. A broken TOSCA file is not: it is left out,
+    /// and reported in [`Catalog::findings`].
+    pub fn load(&self) -> Result<Catalog, Diagnostics> {
+        self.load_with(Vec::new())
+    }
+
+    /// Like [`Self::load`], with more rule files, whatever their names.
+    pub(crate) fn load_with(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
+        let mut templates = Vec::new();
+        for input in &self.inputs {
+            match input {
+                Input::Path(path) if is_rule_file(path) => rules.push(Arc::new(read(path)?)),
+                Input::Text(file) if is_rule_file(Path::new(file.name())) => rules.push(Arc::clone(file)),
+                Input::Path(path) if let Err(cause) = path.metadata() => return Err(unreadable(path, &cause)),
+                _ => templates.push(input.clone()),
+            }
+        }
+        let mut engine = Engine::default();
+        engine.set_budget(self.budget);
+        engine.set_facts_folder(&self.facts_folder);
+        tosca::define_quantities(&mut engine);
+        let library = engine.load_library(library::files(self.rules_folder.as_deref())?)?;
+        // Rules come first, so that a slip in one is reported without waiting for a large catalog.
+        let script = engine.load(rules)?;
+        let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
+        engine.add_facts(loaded.facts)?;
+        let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
+        Ok(Catalog { findings: Diagnostics::new(findings, engine.sources()), engine, script, left_out: loaded.left_out })
+    }
+}
+
+impl Catalog {
+    /// Starts with nothing to load but the normative types and the shipped rules.
+    pub fn builder() -> CatalogBuilder {
+        CatalogBuilder::default()
+    }
+
+    /// Answers a query such as `matches(S, N, flexible)?`.
+    pub fn query(&mut self, text: &str) -> Result<Answers, Diagnostics> {
+        self.engine.query(text)
+    }
+
+    /// The engine, to which more facts and rules can be added.
+    pub fn engine(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+
+    /// The queries, outputs and warnings of the `.dl` files.
+    pub fn script(&self) -> &Script {
+        &self.script
+    }
+
+    /// What is wrong with the TOSCA files that were left out, and what is doubtful in the others.
+    pub fn findings(&self) -> &Diagnostics {
+        &self.findings
+    }
+
+    /// How many files were left out of the answers.
+    pub fn left_out(&self) -> usize {
+        self.left_out
+    }
+}

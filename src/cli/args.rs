@@ -1,0 +1,119 @@
+//! The commands and options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::catalog::{Catalog, CatalogBuilder};
+use crate::datalog::Budget;
+use crate::report::Format;
+use crate::tosca::ImportOptions;
+
+/// Asks questions about TOSCA templates in Datalog. Without a command, it starts the REPL.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 a file was invalid and left out, 2 the job could not be done.")]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// TOSCA files, folders of them, and .dl files
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Type queries, facts and rules; they are read from standard input when that is no terminal
+    #[command(after_help = "Example: toscalog repl examples/catalog examples/lenient.dl")]
+    Repl {
+        /// TOSCA files, folders of them, and .dl files
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Answer one query
+    #[command(after_help = "Example: toscalog query 'matches(S, N, flexible)?' examples/catalog")]
+    Query {
+        /// A rule body and a question mark
+        #[arg(value_name = "BODY?")]
+        body: String,
+        /// TOSCA files, folders of them, and .dl files, whose own queries and outputs are not run
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Run a batch file: its queries and its .output directives
+    #[command(after_help = "Example: toscalog run examples/report.dl examples/catalog -D out")]
+    Run {
+        /// The batch file
+        #[arg(value_name = "FILE.dl")]
+        file: PathBuf,
+        /// TOSCA files, folders of them, and more .dl files
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Work with the shipped rules
+    #[command(subcommand)]
+    Rules(RulesCommand),
+}
+
+#[derive(Subcommand)]
+pub(super) enum RulesCommand {
+    /// Write the shipped rules to a folder, to read them or to edit them for --rules-dir
+    #[command(after_help = "Example: toscalog rules export my-rules")]
+    Export {
+        /// The folder, which is made if need be
+        dir: PathBuf,
+        /// Replace files that differ from the shipped ones
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// How answers are written [default: table]
+    #[arg(long, global = true)]
+    pub format: Option<Format>,
+    /// The folder of the NAME.facts files that `.input NAME` reads [default: the current one]
+    #[arg(short = 'F', long, global = true, value_name = "DIR")]
+    facts_dir: Option<PathBuf>,
+    /// The folder in which `.output NAME` writes NAME.csv [default: standard output]
+    #[arg(short = 'D', long, global = true, value_name = "DIR")]
+    pub output_dir: Option<PathBuf>,
+    /// Use the rules in this folder in place of the shipped ones
+    #[arg(long, global = true, value_name = "DIR")]
+    rules_dir: Option<PathBuf>,
+    /// Serve the imports whose address starts with URL from a folder
+    #[arg(long, global = true, value_name = "URL=DIR", value_parser = mapping)]
+    import_map: Vec<(String, PathBuf)>,
+    /// Look for imports in this folder too
+    #[arg(long, global = true, value_name = "DIR")]
+    import_root: Vec<PathBuf>,
+    /// Stop a query that derives more rows than this
+    #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().tuples)]
+    max_tuples: u64,
+    /// Stop a query when stored rows and values take more than this
+    #[arg(long, global = true, value_name = "MIB", default_value_t = Budget::default().memory >> 20)]
+    max_memory: usize,
+    /// Stop a recursion that computes values after this many rounds
+    #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().rounds)]
+    max_rounds: u64,
+}
+
+fn mapping(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (url, folder) = text.rsplit_once('=').ok_or("expected URL=DIR")?;
+    Ok((url.to_owned(), folder.into()))
+}
+
+impl Options {
+    /// A builder for `paths` under these options.
+    pub fn catalog(&self, paths: &[PathBuf]) -> CatalogBuilder {
+        let memory = self.max_memory.saturating_mul(1 << 20);
+        let builder = Catalog::builder()
+            .budget(Budget { tuples: self.max_tuples, memory, rounds: self.max_rounds })
+            .facts_folder(self.facts_dir.clone().unwrap_or_default())
+            .imports(ImportOptions { map: self.import_map.clone(), roots: self.import_root.clone() });
+        let builder = self.rules_dir.iter().fold(builder, CatalogBuilder::rules_folder);
+        paths.iter().fold(builder, CatalogBuilder::path)
+    }
+}

@@ -1,0 +1,26 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::Outcome;
+use crate::diagnostic::Diagnostic;
+
+/// Writes `name` in `folder`, which is made if need be.
+pub(super) fn write(folder: &Path, name: &str, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Outcome<()> {
+    let path = folder.join(name);
+    let written = fs::create_dir_all(folder).and_then(|()| {
+        // A file made by `create_new` gets the usual permissions, where a temporary one would be private.
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+        fill(&mut out)?;
+        out.flush()?;
+        drop(out);
+        if let Ok(earlier) = path.metadata() {
+            draft.as_file().set_permissions(earlier.permissions())?;
+        }
+        Ok(draft.persist(&path).map(drop)?)
+    });
+    written.map_err(|cause| Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into())
+}

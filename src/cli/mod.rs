@@ -1,0 +1,30 @@
+//! The command line. Only this layer prints or exits.
+
+mod args;
+mod console;
+mod files;
+mod query;
+mod repl;
+mod rules;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Arguments, Command, RulesCommand};
+use self::console::{Failure, Status};
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, paths, options } = Arguments::parse();
+    let outcome = match command.unwrap_or(Command::Repl { paths }) {
+        Command::Repl { paths } => repl::run(&paths, &options),
+        Command::Query { body, paths } => query::run(&body, &paths, &options),
+        Command::Run { file, paths } => run::run(&file, &paths, &options),
+        Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
+    };
+    ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
+}
+
+type Outcome<T = Status> = Result<T, Failure>;

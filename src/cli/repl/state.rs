@@ -1,0 +1,142 @@
+//! What the REPL has loaded and what was typed into it.
+//!
+//! The names of types and services depend on all the files together, so loading more TOSCA builds a new catalog and
+//! replays what was typed. The old catalog stays in place until that has succeeded.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, is_rule_file, read};
+use crate::cli::Outcome;
+use crate::cli::args::Options;
+use crate::cli::console::{Status, diagnose, note, report_loading};
+use crate::cli::run::perform;
+use crate::datalog::{Action, Engine, Interrupter, Script};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::SourceFile;
+
+/// A change made after the start.
+enum Edit {
+    Typed(Vec<Arc<SourceFile>>),
+    RuleFile(PathBuf),
+    Retraction(String),
+}
+
+impl Edit {
+    fn apply(&self, engine: &mut Engine) -> Result<Script, Diagnostics> {
+        match self {
+            Edit::Typed(files) => engine.load(files.iter().cloned()),
+            Edit::RuleFile(path) => engine.load([read(path)?]),
+            Edit::Retraction(statement) => engine.retract(statement).map(|_| Script::default()),
+        }
+    }
+}
+
+pub(super) struct State<'a> {
+    options: &'a Options,
+    paths: Vec<PathBuf>,
+    edits: Vec<Edit>,
+    catalog: Catalog,
+    pub interrupter: Interrupter,
+}
+
+impl<'a> State<'a> {
+    pub fn open(paths: &[PathBuf], options: &'a Options) -> Outcome<Self> {
+        let catalog = options.catalog(paths).load()?;
+        let mut state = Self { options, paths: paths.to_vec(), edits: Vec::new(), catalog, interrupter: Interrupter::default() };
+        state.adopt();
+        Ok(state)
+    }
+
+    fn adopt(&mut self) {
+        self.catalog.engine().set_interrupter(self.interrupter.clone());
+        report_loading(&self.catalog);
+    }
+
+    pub fn engine(&mut self) -> &mut Engine {
+        self.catalog.engine()
+    }
+
+    pub fn status(&self) -> Status {
+        if self.catalog.left_out() > 0 { Status::Finding } else { Status::Done }
+    }
+
+    /// Runs the queries and outputs of the rule files named at the start.
+    pub fn perform_script(&mut self) -> Outcome<()> {
+        let actions = self.catalog.script().actions.clone();
+        perform(self.catalog.engine(), &actions, self.options)
+    }
+
+    /// Adds typed statements, and runs their queries.
+    pub fn add(&mut self, files: Vec<Arc<SourceFile>>) -> Outcome<()> {
+        self.edit(Edit::Typed(files))
+    }
+
+    fn edit(&mut self, edit: Edit) -> Outcome<()> {
+        let script = edit.apply(self.engine())?;
+        // A query that is not kept cannot get in the way of a reload that removes its predicate.
+        if !script.only_asks || matches!(edit, Edit::RuleFile(_)) {
+            self.edits.push(edit);
+        }
+        diagnose(&script.warnings);
+        perform(self.catalog.engine(), &script.actions, self.options)
+    }
+
+    pub fn retract(&mut self, statement: &str) -> Outcome<()> {
+        match self.engine().retract(statement)? {
+            0 => {
+                let error = Diagnostic::error("nothing-to-retract", format!("`{statement}` is not a stated fact or rule"));
+                return Err(error.help("a derived fact goes when the facts or the rule behind it do").into());
+            }
+            count => note(&format!("retracted {count}")),
+        }
+        self.edits.push(Edit::Retraction(statement.to_owned()));
+        Ok(())
+    }
+
+    pub fn load(&mut self, path: &Path) -> Outcome<()> {
+        let edited = self.edits.iter().filter_map(|edit| match edit {
+            Edit::RuleFile(path) => Some(path),
+            _ => None,
+        });
+        let same = |other: &PathBuf| matches!((other.canonicalize(), path.canonicalize()), (Ok(a), Ok(b)) if a == b);
+        if self.paths.iter().chain(edited).any(same) {
+            self.reload()
+        } else if is_rule_file(path) {
+            self.edit(Edit::RuleFile(path.to_owned()))
+        } else {
+            self.rebuild([&self.paths[..], &[path.to_owned()]].concat()).map(drop)
+        }
+    }
+
+    /// Reads every file again, and runs the queries in them. What was typed stays.
+    pub fn reload(&mut self) -> Outcome<()> {
+        let actions = self.rebuild(self.paths.clone())?;
+        perform(self.catalog.engine(), &actions, self.options)
+    }
+
+    /// Returns the queries and outputs of the rule files.
+    fn rebuild(&mut self, paths: Vec<PathBuf>) -> Outcome<Vec<Action>> {
+        let mut catalog = self.options.catalog(&paths).load()?;
+        let mut actions = catalog.script().actions.clone();
+        for edit in &self.edits {
+            let script = edit.apply(catalog.engine())?;
+            if matches!(edit, Edit::RuleFile(_)) {
+                diagnose(&script.warnings);
+                actions.extend(script.actions);
+            }
+        }
+        (self.catalog, self.paths) = (catalog, paths);
+        self.adopt();
+        note(&self.summary());
+        Ok(actions)
+    }
+
+    pub fn summary(&mut self) -> String {
+        // The user may have declared these names for something else.
+        let mut count = |query: &str| self.catalog.query(query).map_or(0, |answers| answers.len());
+        let (services, types) = (count("service_file(S, _)"), count("tosca_type(T, node), not builtin_type(T)"));
+        let plural = |count: usize| if count == 1 { "" } else { "s" };
+        format!("{services} service{} and {types} node type{} loaded", plural(services), plural(types))
+    }
+}

@@ -1,0 +1,5 @@
+//! The `toscalog` command.
+
+fn main() -> std::process::ExitCode {
+    toscalog::cli::main()
+}
