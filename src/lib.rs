@@ -1,11 +1,21 @@
 //! An embedded Datalog engine that answers questions about OASIS TOSCA templates.
+//!
+//! [`Catalog`] loads TOSCA files together with the shipped rules. [`Engine`] is the Datalog engine alone, which knows
+//! nothing of TOSCA. Neither prints or exits: what goes wrong comes back as [`Diagnostics`].
 
+mod catalog;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod datalog;
 mod diagnostic;
 mod document;
+#[cfg(feature = "cli")]
+mod report;
 mod source;
 mod tosca;
 
+pub use catalog::{Catalog, CatalogBuilder, SHIPPED_RULES};
 pub use datalog::{
     Action, Answers, Budget, Column, Engine, Facts, Heading, Interrupter, Predicate, Query, Row, Scalar, Script, Type,
     Value,

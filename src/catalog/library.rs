@@ -25,7 +25,10 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
 
 pub(super) fn files(folder: Option<&Path>) -> Result<Vec<SourceFile>, Diagnostics> {
     let Some(folder) = folder else {
-        return Ok(SHIPPED_RULES.iter().map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text)).collect());
+        return Ok(SHIPPED_RULES
+            .iter()
+            .map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text))
+            .collect());
     };
     let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = paths.map_err(|cause| unreadable(folder, &cause))?;

@@ -118,7 +118,12 @@ impl CatalogBuilder {
         let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
         engine.add_facts(loaded.facts)?;
         let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
-        Ok(Catalog { findings: Diagnostics::new(findings, engine.sources()), engine, script, left_out: loaded.left_out })
+        Ok(Catalog {
+            findings: Diagnostics::new(findings, engine.sources()),
+            engine,
+            script,
+            left_out: loaded.left_out,
+        })
     }
 }
 

@@ -8,7 +8,11 @@ use super::Outcome;
 use crate::diagnostic::Diagnostic;
 
 /// Writes `name` in `folder`, which is made if need be.
-pub(super) fn write(folder: &Path, name: &str, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Outcome<()> {
+pub(super) fn write(
+    folder: &Path,
+    name: &str,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Outcome<()> {
     let path = folder.join(name);
     let written = fs::create_dir_all(folder).and_then(|()| {
         // A file made by `create_new` gets the usual permissions, where a temporary one would be private.
@@ -22,5 +26,7 @@ pub(super) fn write(folder: &Path, name: &str, fill: impl FnOnce(&mut BufWriter<
         }
         Ok(draft.persist(&path).map(drop)?)
     });
-    written.map_err(|cause| Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into())
+    written.map_err(|cause| {
+        Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into()
+    })
 }

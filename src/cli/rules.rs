@@ -9,9 +9,11 @@ use crate::catalog::SHIPPED_RULES;
 use crate::diagnostic::Diagnostic;
 
 pub(super) fn export(folder: &Path, force: bool) -> Outcome {
-    let edited = |(name, text): &&(&str, &str)| std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes());
+    let edited =
+        |(name, text): &&(&str, &str)| std::fs::read(folder.join(name)).is_ok_and(|old| old != text.as_bytes());
     if !force && let Some((name, _)) = SHIPPED_RULES.iter().find(edited) {
-        let message = format!("`{}` differs from the shipped file, so nothing was written", folder.join(name).display());
+        let message =
+            format!("`{}` differs from the shipped file, so nothing was written", folder.join(name).display());
         return Err(Diagnostic::error("would-overwrite", message).help("name another folder, or add `--force`").into());
     }
     for (name, text) in SHIPPED_RULES {

@@ -66,7 +66,8 @@ pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options
 fn refuse_input(engine: &Engine, output: &Path) -> Outcome<()> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
     if engine.sources().iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input == target) {
-        let error = Diagnostic::error("output-is-input", format!("`{}` is an input, and is not overwritten", output.display()));
+        let error =
+            Diagnostic::error("output-is-input", format!("`{}` is an input, and is not overwritten", output.display()));
         return Err(error.help("give `-D` another folder").into());
     }
     Ok(())

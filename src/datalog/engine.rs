@@ -75,8 +75,9 @@ impl Engine {
         if diagnostics.has_errors() {
             return Err(diagnostics);
         }
+        let only_asks = facts.is_empty() && program.is_unchanged_since(&self.program);
         self.commit(program, facts).map_err(|error| self.report(error))?;
-        Ok(Script { actions, warnings: diagnostics })
+        Ok(Script { actions, warnings: diagnostics, only_asks })
     }
 
     /// Adds facts of predicates that are declared already. A name means the library's predicate, if it has one.
@@ -227,17 +228,15 @@ impl Engine {
     /// Puts a checked change into effect, unless it makes the program unstratified.
     fn commit(&mut self, program: Program, facts: BTreeMap<PredicateId, FactLog>) -> Result<(), Diagnostic> {
         let database = &self.evaluator.database;
-        let redeclared = program.redeclared_since(&self.program);
         let mut retyped = Vec::new();
-        for &id in &redeclared {
+        for id in program.redeclared_since(&self.program) {
             if let Some(mut log) = database.facts(id).cloned() {
                 program.get(id).admit_all(&mut log, &mut self.calculator.values)?;
                 retyped.push((id, log));
             }
         }
-        let same_shape = redeclared.is_empty()
-            && (program.len(), program.clauses.len()) == (self.program.len(), self.program.clauses.len())
-            && facts.keys().all(|&id| database.facts(id).is_some());
+        let same_shape =
+            program.is_unchanged_since(&self.program) && facts.keys().all(|&id| database.facts(id).is_some());
         let mut changed = Vec::new();
         if !same_shape {
             (self.graph, changed) =

@@ -243,6 +243,12 @@ impl Program {
         id
     }
 
+    /// Whether this copy of `earlier` still has its predicates and rules. One change only adds or only removes.
+    pub fn is_unchanged_since(&self, earlier: &Program) -> bool {
+        (self.len(), self.clauses.len()) == (earlier.len(), earlier.clauses.len())
+            && self.redeclared_since(earlier).is_empty()
+    }
+
     /// The predicates that have been given a `.decl` since `earlier`, where they had none.
     pub fn redeclared_since(&self, earlier: &Program) -> Vec<PredicateId> {
         let changed = |&id: &PredicateId| self.get(id).columns.is_some() != earlier.get(id).columns.is_some();

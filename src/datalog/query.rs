@@ -56,4 +56,6 @@ pub struct Script {
     pub actions: Vec<Action>,
     /// What looked doubtful.
     pub warnings: Diagnostics,
+    /// The files added no fact, rule or declaration.
+    pub only_asks: bool,
 }

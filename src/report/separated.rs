@@ -34,7 +34,11 @@ pub(super) fn write_csv(answers: &Answers, out: &mut impl Write) -> io::Result<(
             Value::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
             _ => value.to_string(),
         };
-        if text.is_empty() || text.trim() != text || text.contains([',', '"', '\n', '\r']) { quoted(&text) } else { text }
+        if text.is_empty() || text.trim() != text || text.contains([',', '"', '\n', '\r']) {
+            quoted(&text)
+        } else {
+            text
+        }
     };
     let cells: Vec<String> = answers.values().iter().map(cell).collect();
     let header: Vec<&str> = answers.headings().iter().map(|heading| heading.variable.as_str()).collect();

@@ -10,6 +10,7 @@ mod identity;
 mod imports;
 mod names;
 mod normative;
+mod quantity;
 mod scope;
 mod simple;
 mod soundness;
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::imports::ImportOptions;
+pub(crate) use self::quantity::define_quantities;
 
 use self::identity::Identities;
 use self::names::Names;

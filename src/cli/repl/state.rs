@@ -43,7 +43,8 @@ pub(super) struct State<'a> {
 impl<'a> State<'a> {
     pub fn open(paths: &[PathBuf], options: &'a Options) -> Outcome<Self> {
         let catalog = options.catalog(paths).load()?;
-        let mut state = Self { options, paths: paths.to_vec(), edits: Vec::new(), catalog, interrupter: Interrupter::default() };
+        let mut state =
+            Self { options, paths: paths.to_vec(), edits: Vec::new(), catalog, interrupter: Interrupter::default() };
         state.adopt();
         Ok(state)
     }
@@ -85,7 +86,8 @@ impl<'a> State<'a> {
     pub fn retract(&mut self, statement: &str) -> Outcome<()> {
         match self.engine().retract(statement)? {
             0 => {
-                let error = Diagnostic::error("nothing-to-retract", format!("`{statement}` is not a stated fact or rule"));
+                let error =
+                    Diagnostic::error("nothing-to-retract", format!("`{statement}` is not a stated fact or rule"));
                 return Err(error.help("a derived fact goes when the facts or the rule behind it do").into());
             }
             count => note(&format!("retracted {count}")),

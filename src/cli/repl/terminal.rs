@@ -14,7 +14,8 @@ use crate::diagnostic::Diagnostic;
 const HISTORY_ENTRIES: usize = 2000;
 
 fn history_path() -> Option<PathBuf> {
-    let folder = || env::var_os("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
+    let folder =
+        || env::var_os("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
     env::var_os("TOSCALOG_HISTORY").map(PathBuf::from).or_else(|| Some(folder()?.join("toscalog/history")))
 }
 
