@@ -14,6 +14,7 @@ use super::load::{Change, Loader};
 use super::program::{Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
+use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Statement, StatementKind};
 use super::value::Value;
@@ -70,7 +71,7 @@ impl Engine {
         let change =
             Change { program: program.clone(), facts: BTreeMap::new(), actions: Vec::new(), diagnostics: Vec::new() };
         let Change { program, facts, actions, diagnostics } =
-            Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files);
+            with_room(|| Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files));
         let diagnostics = Diagnostics::new(diagnostics, &self.sources);
         if diagnostics.has_errors() {
             return Err(diagnostics);
@@ -105,8 +106,8 @@ impl Engine {
     /// Takes back one fact or rule, and returns how many went. In a fact, `_` stands for any value. A rule is found
     /// whatever its layout and the names of its variables.
     pub fn retract(&mut self, text: &str) -> Result<usize, Diagnostics> {
-        let outcome = self.parse_one("<retract>", text, '.').and_then(|statement| {
-            match Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)? {
+        let outcome = with_room(|| self.parse_one("<retract>", text, '.')).and_then(|statement| {
+            match with_room(|| Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator))? {
                 Retraction::Facts(predicate, pattern) => {
                     let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
                     self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
@@ -131,12 +132,12 @@ impl Engine {
 
     /// Checks a query without running it.
     pub fn prepare(&mut self, text: &str) -> Result<Query, Diagnostics> {
-        let outcome = self.parse_one("<query>", text, '?').and_then(|Statement { kind, span }| {
+        let outcome = with_room(|| self.parse_one("<query>", text, '?')).and_then(|Statement { kind, span }| {
             let StatementKind::Query(body) = kind else {
                 return Err(Diagnostic::error("syntax", "this is not a query").at(span).help("end a query with `?`"));
             };
             let checker = Checker::new(&self.program, Namespace::User, &self.functions, &mut self.calculator);
-            let (rules, headings) = checker.query(&body, span)?;
+            let (rules, headings) = with_room(|| checker.query(&body, span))?;
             Ok(Query { text: text.to_owned(), rules, headings })
         });
         outcome.map_err(|error| self.report(error))
@@ -145,7 +146,7 @@ impl Engine {
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
         let rules: Vec<_> = query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect();
-        match self.evaluator.answer(&self.graph, &mut self.calculator, &rules) {
+        match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
         }
@@ -169,7 +170,7 @@ impl Engine {
 
     /// Whether `text` stops in the middle of a statement, so that a prompt should ask for another line.
     pub fn is_unfinished(text: &str) -> bool {
-        Parser::is_unfinished(text)
+        with_room(|| Parser::is_unfinished(text))
     }
 
     /// The predicates that the user can name, in the order of their definition.

@@ -16,6 +16,7 @@ use super::fact_file::FactFile;
 use super::facts::FactLog;
 use super::program::{Column, Namespace, Predicate, PredicateId, Program, Type};
 use super::query::{Action, Query};
+use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Declaration, Input, Name, Statement, StatementKind, Visit};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -116,7 +117,10 @@ impl Loader<'_> {
                     StatementKind::Fact(name, row) => {
                         parsed.facts.entry((name.text, row.len())).or_default().push(row, span);
                     }
-                    StatementKind::Include(path) => self.parse(read(&self.beside(&path), path.span)?, parsed),
+                    StatementKind::Include(path) => {
+                        let included = read(&self.beside(&path), path.span)?;
+                        with_room(|| self.parse(included, parsed));
+                    }
                     kind => parsed.statements.push(Statement { kind, span }),
                 }
                 Ok(())

@@ -20,6 +20,7 @@ mod program;
 mod query;
 mod retract;
 mod rule;
+mod stack;
 mod storage;
 mod syntax;
 mod value;

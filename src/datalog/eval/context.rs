@@ -15,6 +15,7 @@ use crate::datalog::graph::{Graph, NodeId};
 use crate::datalog::interner::Id;
 use crate::datalog::plan::{Goal, Missing, Source, Stratum, plan};
 use crate::datalog::rule::{Origin, Rule, atoms};
+use crate::datalog::stack::with_room;
 use crate::datalog::storage::{Collector, Run, sort_distinct};
 use crate::diagnostic::Diagnostic;
 
@@ -24,10 +25,6 @@ const FEW_KEYS: usize = 8;
 /// Once the keys asked of a node pass this share of the facts beneath it, answering them one by one no longer pays.
 const MANY_KEYS_SHARE: usize = 8;
 const MANY_KEYS_AT_LEAST: usize = 64;
-
-/// Each stratum nests a few calls, and a program may have thousands of strata.
-const STACK_HEADROOM: usize = 1 << 20;
-const STACK_SEGMENT: usize = 8 << 20;
 
 /// What evaluation keeps between queries.
 #[derive(Default)]
@@ -161,8 +158,7 @@ impl Context<'_> {
 
     /// Runs a fixpoint of `node`'s stratum. If it stops short, its half-made tables go.
     fn run(&mut self, node: NodeId, fixpoint: &mut Fixpoint) -> Flow {
-        let flow = stacker::maybe_grow(STACK_HEADROOM, STACK_SEGMENT, || fixpoint.run(self));
-        flow.inspect_err(|_| self.forget_stratum(node))
+        with_room(|| fixpoint.run(self)).inspect_err(|_| self.forget_stratum(node))
     }
 
     fn complete(&mut self, id: NodeId) -> Flow<Table> {
