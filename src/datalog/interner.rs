@@ -106,6 +106,11 @@ impl Arena {
     }
 }
 
+/// A whole hash from the half that the table keeps.
+fn widen(half: u32) -> u64 {
+    u64::from(half) << 32 | u64::from(half)
+}
+
 /// The two-way table between values and ids.
 #[derive(Default)]
 pub(crate) struct Interner {
@@ -125,6 +130,24 @@ impl Interner {
     pub fn bytes(&self) -> usize {
         let Arena { entries, text, members } = &self.arena;
         size_of_val(&entries[..]) + text.len() + size_of_val(&members[..]) + self.ids.allocation_size()
+    }
+
+    /// Forgets every value from `len` on, and gives their memory back. Nothing may hold one of their ids.
+    pub fn truncate(&mut self, len: usize) {
+        let Arena { entries, text, members } = &mut self.arena;
+        for entry in entries.drain(len..).rev() {
+            match entry {
+                Entry::Int(int @ 0..SMALL_INTS) => self.small_ints[int as usize] = ABSENT,
+                Entry::Text { start, .. } => text.truncate(start),
+                Entry::Set { start, .. } => members.truncate(start),
+                _ => {}
+            }
+        }
+        entries.shrink_to_fit();
+        text.shrink_to_fit();
+        members.shrink_to_fit();
+        self.ids.retain(|&mut (id, _)| (id as usize) < len);
+        self.ids.shrink_to_fit(|&(_, half)| widen(half));
     }
 
     #[inline]
@@ -158,7 +181,6 @@ impl Interner {
     }
 
     fn intern_hashed(&mut self, datum: Datum<'_>) -> Id {
-        let widen = |half: u32| u64::from(half) << 32 | u64::from(half);
         let half = (self.hasher.hash_one(datum) >> 32) as u32;
         let same = |&(id, other): &(Id, u32)| other == half && self.arena.get(id) == datum;
         let entry = self.ids.entry(widen(half), same, |&(_, half)| widen(half));

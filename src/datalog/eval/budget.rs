@@ -45,7 +45,8 @@ impl Budget {
 pub struct Interrupter(Arc<AtomicBool>);
 
 impl Interrupter {
-    /// Makes the running query end with an error. The engine keeps its facts, rules and finished results.
+    /// Makes the running query end with an error. The engine keeps its facts and rules, and the results
+    /// that the query did not touch.
     pub fn interrupt(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

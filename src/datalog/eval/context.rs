@@ -3,7 +3,7 @@
 //! Evaluation is re-entrant: an operator that reads a lower stratum asks for it here, and gets a finished table back.
 //! A stratum is never asked for while it runs, since it is read only from higher ones.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::budget::{Budget, Interrupter, Limit};
 use super::fixpoint::Fixpoint;
@@ -25,6 +25,9 @@ const FEW_KEYS: usize = 8;
 /// Once the keys asked of a node pass this share of the facts beneath it, answering them one by one no longer pays.
 const MANY_KEYS_SHARE: usize = 8;
 const MANY_KEYS_AT_LEAST: usize = 64;
+
+/// A query that stops short gives back the values that it made, if they take more than this share of the budget.
+const WASTED_SHARE: usize = 64;
 
 /// What evaluation keeps between queries.
 #[derive(Default)]
@@ -63,9 +66,24 @@ impl Evaluator {
         interrupter.clear();
         database.survey(graph);
         let (budget, node) = (*budget, NodeId(graph.len()));
-        let mut cx =
-            Context { graph, calculator, database, suspended, budget, interrupter, tuples: 0, collectors: Vec::new() };
+        let (values, bytes) = (calculator.values.len(), calculator.values.bytes());
+        let mut cx = Context {
+            graph,
+            calculator,
+            database,
+            suspended,
+            budget,
+            interrupter,
+            tuples: 0,
+            collectors: Vec::new(),
+            ran: HashSet::new(),
+        };
         let flow = Fixpoint::new(&mut cx, Stratum::query(node, rules), false).run(&mut cx);
+        // Otherwise a rule that diverged once would leave no memory for any later query.
+        if flow.is_err() && cx.calculator.values.bytes() - bytes > budget.memory / WASTED_SHARE {
+            std::mem::take(&mut cx.ran).into_iter().for_each(|stratum| cx.forget_stratum(graph.strata[stratum][0]));
+            cx.calculator.values.truncate(values);
+        }
         let cells = flow.map(|()| database.take(node));
         database.forget(node);
         cells.map_err(|stop| match stop {
@@ -86,6 +104,8 @@ pub(super) struct Context<'a> {
     tuples: u64,
     /// Idle ones, whose bitsets are worth using again.
     pub collectors: Vec<Collector>,
+    /// The strata that have run, and so may hold values that this query made.
+    ran: HashSet<usize>,
 }
 
 impl Context<'_> {
@@ -158,6 +178,7 @@ impl Context<'_> {
 
     /// Runs a fixpoint of `node`'s stratum. If it stops short, its half-made tables go.
     fn run(&mut self, node: NodeId, fixpoint: &mut Fixpoint) -> Flow {
+        self.ran.insert(self.graph.node(node).stratum);
         with_room(|| fixpoint.run(self)).inspect_err(|_| self.forget_stratum(node))
     }
 
