@@ -209,11 +209,10 @@ impl Engine {
 
     /// The one statement of `text`, which gets `end` if it has no ending.
     fn parse_one(&mut self, name: &str, text: &str, end: char) -> Result<Statement, Diagnostic> {
-        let text = if Parser::is_unfinished(text) && !Parser::is_unfinished(&format!("{text}{end}")) {
-            format!("{text}{end}")
-        } else {
-            text.to_owned()
-        };
+        // On the same line, the mark would be part of a closing comment.
+        let endings = [format!("{text}{end}"), format!("{text}\n{end}")];
+        let ended = Parser::is_unfinished(text).then(|| endings.into_iter().find(|text| Parser::is_statements(text)));
+        let text = ended.flatten().unwrap_or_else(|| text.to_owned());
         let mut parser = Parser::new(self.sources.add(SourceFile::new(name, &text)), &text);
         let values = &mut self.calculator.values;
         let first = parser.next(values).unwrap_or_else(|| Err(Diagnostic::error("syntax", "the text is empty")))?;

@@ -55,18 +55,27 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether `text` stops in the middle of a statement, so that more lines could complete it.
-    pub fn is_unfinished(mut text: &str) -> bool {
-        loop {
-            match Grammar::parse(Rule::statement, text).map(|mut pairs| pairs.next()) {
-                Ok(Some(pair)) if pair.as_rule() != Rule::EOI => text = &text[pair.as_span().end()..],
-                Ok(_) => return false,
-                Err(error) => {
-                    let at = position(&error);
-                    // Within a statement, the slash of an open block comment is taken for a division.
-                    let rest = &text[at - usize::from(text[..at].ends_with('/'))..];
-                    return at == text.len() || (rest.starts_with("/*") && !rest.contains("*/"));
-                }
-            }
+    pub fn is_unfinished(text: &str) -> bool {
+        first_fault(text).is_some_and(|at| {
+            // Within a statement, the slash of an open block comment is taken for a division.
+            let rest = &text[at - usize::from(text[..at].ends_with('/'))..];
+            at == text.len() || (rest.starts_with("/*") && !rest.contains("*/"))
+        })
+    }
+
+    /// Whether the grammar accepts all of `text`.
+    pub fn is_statements(text: &str) -> bool {
+        first_fault(text).is_none()
+    }
+}
+
+/// Where the grammar first refuses `text`.
+fn first_fault(text: &str) -> Option<usize> {
+    let mut start = 0;
+    loop {
+        match Grammar::parse(Rule::statement, &text[start..]) {
+            Ok(mut pairs) => start += pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?.as_span().end(),
+            Err(error) => return Some(start + position(&error)),
         }
     }
 }
