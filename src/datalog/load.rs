@@ -152,11 +152,19 @@ impl Loader<'_> {
         });
         let columns: Vec<Column> = columns.collect();
         let program = &mut self.change.program;
-        if let Some(earlier) = program.own(&name.text, self.namespace).map(|id| program.get(id)) {
-            earlier.check_arity(columns.len(), self.namespace, name.span)?;
+        if let Some(id) = program.own(&name.text, self.namespace) {
+            let earlier = program.get(id);
             if earlier.columns().is_some_and(|earlier| earlier != columns) {
                 let error = Diagnostic::error("declared-twice", format!("`{}` is declared twice", name.text));
                 return Err(error.at(name.span).label(earlier.span, "first declared here").help("keep one `.decl`"));
+            }
+            earlier.check_arity(columns.len(), self.namespace, name.span)?;
+            // A rule's integers become floats when the rule is checked, which for an earlier load is past.
+            let widens = earlier.columns.is_none() && columns.iter().any(|column| column.kind == Type::Float);
+            if let Some(rule) = program.first_rule_with(id).filter(|_| widens) {
+                let message = format!("a `float` column of `{}` is declared after a rule that uses it", name.text);
+                let error = Diagnostic::error("declared-late", message).at(name.span).label(rule, "loaded earlier");
+                return Err(error.help("load the `.decl` together with that rule, or before it"));
             }
         }
         program.define(Predicate {

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
-use super::rule::Rule;
+use super::rule::{Rule, atoms};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -153,7 +153,10 @@ impl Predicate {
                 "the library has `{self}`; for a predicate of your own by that name, add `.decl {name}(...)`"
             )),
             Some(_) => error.at(span).help(format!("it is declared as `{self}`")),
-            None => error.at(span).label(self.span, "first defined here").help("write `_` for a column to ignore"),
+            None => error
+                .at(span)
+                .label(self.span, "first defined here")
+                .help("a predicate has one number of columns; in a body, write `_` for each column to ignore"),
         })
     }
 }
@@ -247,6 +250,13 @@ impl Program {
     pub fn redeclared_since(&self, earlier: &Program) -> Vec<PredicateId> {
         let changed = |&id: &PredicateId| self.get(id).columns.is_some() != earlier.get(id).columns.is_some();
         (0..earlier.len()).map(PredicateId).filter(changed).collect()
+    }
+
+    /// Where the first rule stands that has `id` in its head or its body.
+    pub fn first_rule_with(&self, id: PredicateId) -> Option<Span> {
+        let reads = |rule: &Rule<PredicateId>| atoms(&rule.body).iter().any(|(atom, _)| atom.source == id);
+        let clause = self.clauses.iter().find(|clause| clause.predicate == id || clause.rules.iter().any(reads))?;
+        Some(clause.rules[0].origin.place.0)
     }
 
     /// The error for a name that [`Self::resolve`] does not know.
