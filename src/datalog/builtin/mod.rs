@@ -43,11 +43,6 @@ impl Function {
     pub fn arity(&self) -> &RangeInclusive<usize> {
         &self.0.arity
     }
-
-    /// Whether it gives a boolean, and so may stand alone as a condition.
-    pub fn is_test(&self) -> bool {
-        self.0.is_test
-    }
 }
 
 impl PartialEq for Function {
@@ -83,6 +78,11 @@ impl Functions {
 
     pub fn get(&self, name: &str) -> Option<&Function> {
         self.0.get(name)
+    }
+
+    /// Whether `name` is a function that gives a boolean, and so may stand alone as a condition.
+    pub fn is_test(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|function| function.0.is_test)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

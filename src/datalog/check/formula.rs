@@ -1,8 +1,8 @@
 //! Lowers a body to alternatives, each a conjunction of literals.
 
-use super::{Body, Checked, Checker};
+use super::{Body, Checked, Checker, safety};
 use crate::datalog::interner::Datum;
-use crate::datalog::program::PredicateId;
+use crate::datalog::program::{Predicate, PredicateId};
 use crate::datalog::rule::{Atom, Comparator, Comparison, Expr, Literal, Place, Term, Var, VarSet, body_vars};
 use crate::datalog::syntax::ast::{Call, Formula};
 use crate::diagnostic::Diagnostic;
@@ -48,9 +48,11 @@ impl Checker<'_> {
                 let first_local = self.scope.len();
                 let mark = self.scope.enter(&[], Some(left));
                 let lefts = self.nested(left, *span)?;
+                let universal = first_local..self.scope.len();
                 self.scope.enter(&[], Some(right));
                 let right = self.nested(right, *span)?;
                 self.scope.leave(mark);
+                safety::check_universals(universal, &lefts, &right, &self.scope)?;
                 let forall = |left| Literal::Forall {
                     outer: outer(right.iter().chain([&left]), &[], first_local),
                     left,
@@ -86,8 +88,7 @@ impl Checker<'_> {
     /// An atom or, where no predicate has that name, a call of a function that must give `true`.
     fn holds(&mut self, call: &Call, body: &mut Body) -> Checked<Literal<PredicateId>> {
         let name = &call.name.text;
-        let is_test = self.functions.get(name).is_some_and(|function| function.is_test());
-        if !is_test || self.program.resolve(name, self.namespace).is_some() {
+        if !self.functions.is_test(name) || self.program.resolve(name, self.namespace).is_some() {
             return Ok(Literal::Atom(self.atom(call, body)?));
         }
         let left = self.call(call, body)?;
@@ -102,7 +103,11 @@ impl Checker<'_> {
             let error = self.program.unknown(name, self.namespace, call.name.span);
             match self.functions.get(name) {
                 Some(_) => error.help(format!("`{name}` is a function: write `X = {name}(...)`")),
-                None => error,
+                None => {
+                    let predicates = self.program.visible(self.namespace).map(Predicate::name);
+                    let tests = self.functions.names().filter(|name| self.functions.is_test(name));
+                    error.suggest(name, predicates.chain(tests))
+                }
             }
         })?;
         let predicate = self.program.get(source);

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::{Body, Checked, Checker};
 use crate::datalog::program::{PredicateId, Type};
-use crate::datalog::rule::{Atom, Literal, Var, atoms};
+use crate::datalog::rule::{Atom, Literal, Polarity, Var};
 use crate::source::Span;
 
 /// The type of each variable that has one, with the atom that gives it.
@@ -12,7 +12,11 @@ pub(super) type VariableTypes = HashMap<Var, (Type, Span)>;
 
 impl Checker<'_> {
     pub(super) fn variable_types(&self, body: &Body) -> Checked<VariableTypes> {
-        let mut types = VariableTypes::new();
+        self.types_within(body, VariableTypes::new())
+    }
+
+    /// `types` are those that the bodies around `body` give.
+    fn types_within(&self, body: &Body, mut types: VariableTypes) -> Checked<VariableTypes> {
         for literal in body {
             if let Literal::Atom(atom) = literal {
                 for (_, var, kind) in self.typed_columns(atom) {
@@ -20,7 +24,18 @@ impl Checker<'_> {
                 }
             }
         }
-        atoms(body).into_iter().try_for_each(|(atom, _)| self.check_atom_types(atom, &types))?;
+        for literal in body {
+            if let Literal::Atom(atom) = literal {
+                self.check_atom_types(atom, &types)?;
+            }
+            let mut after_left = None;
+            for (nested, polarity) in literal.nested() {
+                let found = self.types_within(nested, after_left.as_ref().unwrap_or(&types).clone())?;
+                if polarity == Polarity::Quantified {
+                    after_left = Some(found);
+                }
+            }
+        }
         Ok(types)
     }
 

@@ -29,6 +29,10 @@ pub(super) fn syntax_error(
     let may_end = positives.contains(&Rule::dot);
     error.help(match likely_slip(before, rest) {
         Some(slip) => slip,
+        None if before.starts_with(".decl") => "a declaration looks like `.decl depends(from: text, to: text)`",
+        None if before.starts_with('.') => "write `.include \"more.dl\"`, `.input name \"file.csv\"` or `.output name`",
+        None if positives.contains(&Rule::implies) => "a `forall` looks like `forall { needs(N, F) => offers(S, F) }`",
+        None if positives.contains(&Rule::colon) => "an aggregate looks like `N = count { Y : depends(X, Y) }`",
         None if may_end => "a fact or a rule ends with `.`, a query ends with `?`, and `,` joins conditions",
         None if positives.contains(&Rule::close) => {
             "close each `(`, and put text that is not one word in double quotes"
@@ -88,7 +92,13 @@ fn describe(rule: Rule) -> &'static str {
 fn likely_slip(before: &str, rest: &str) -> Option<&'static str> {
     let after_word = before.ends_with(|last: char| last.is_alphanumeric());
     let word_follows = rest.chars().nth(1).is_some_and(char::is_alphabetic);
-    Some(match rest.chars().next()? {
+    let Some(next) = rest.chars().next() else { return remainder_slip(before) };
+    Some(match next {
+        '/' if rest.starts_with("/*") => "close the comment with `*/`",
+        '*' if before.ends_with('/') => "close the comment with `*/`",
+        '\\' | '~' if rest[1..].starts_with('=') => "write inequality as `!=`",
+        '<' if before.ends_with('=') => "write \"at most\" as `<=`",
+        '{' if after_word => "the aggregates are `count`, `sum`, `min`, `max` and `set`",
         '\'' | '`' | '“' | '”' | '‘' | '’' => "write text in straight double quotes: \"like this\"",
         '"' if !rest[1..].lines().next().unwrap_or("").contains('"') => "close the text with `\"` on the same line",
         '!' | '\\' | '~' if !rest[1..].starts_with('=') => "write negation as `not`",
@@ -101,6 +111,13 @@ fn likely_slip(before: &str, rest: &str) -> Option<&'static str> {
         '?' if before.is_empty() => "the question mark comes last: `reaches(web, X)?`",
         '&' => "`,` means and",
         '|' => "`;` means or",
-        _ => return None,
+        _ => return remainder_slip(before),
     })
+}
+
+/// `X % 2.` turns the rest of its line into a comment, so the error shows only after that.
+fn remainder_slip(before: &str) -> Option<&'static str> {
+    let (code, comment) = before.lines().next_back()?.split_once('%')?;
+    let after_value = code.trim_end().ends_with(char::is_alphanumeric) && !code.contains('"');
+    (after_value && comment.ends_with(['.', '?', ','])).then_some("`%` starts a comment; write a remainder as `mod`")
 }

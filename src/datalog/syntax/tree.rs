@@ -112,6 +112,9 @@ impl<'a> TreeBuilder<'a> {
             (formula, Rule::question) => Ok(StatementKind::Query(formula)),
             (Formula::Holds(head), Rule::dot) => Ok(StatementKind::Rule(head, Formula::And(Vec::new()))),
             (Formula::Holds(head), _) => Ok(StatementKind::Rule(head, self.formula(next)?)),
+            _ if first.as_str().contains("<-") => {
+                Err(self.error(&first, "this is no rule").help("write `:-` between the head and the body"))
+            }
             _ => Err(self
                 .error(&first, "a fact or the head of a rule must be a single atom")
                 .help("end each fact with `.`, and a query with `?`")),
