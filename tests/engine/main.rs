@@ -1,0 +1,13 @@
+//! The Datalog engine through its public API: random programs against a naive evaluator, and worked examples.
+
+mod changes;
+mod demand;
+mod errors;
+mod files;
+mod functions;
+mod language;
+mod library;
+mod limits;
+mod random;
+mod scale;
+mod support;

@@ -1,0 +1,240 @@
+//! Holds the engine to a naive evaluator on random programs.
+//!
+//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` run more cases, or others. A failure prints a script that shows it, cut
+//! down to the steps that matter.
+
+mod ast;
+mod generate;
+mod naive;
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use proptest::prelude::{ProptestConfig, TestCaseError, proptest};
+use proptest::test_runner::RngSeed;
+use toscalog::{Engine, Value};
+
+use self::ast::{Query, Rule, body_text};
+use self::generate::Generator;
+use self::naive::Model;
+use crate::support::limit_tuples;
+
+/// A statement and the text that the engine gets for it.
+type Written<T> = (T, String);
+
+#[derive(Clone)]
+enum Step {
+    Load(Vec<Written<Rule>>),
+    Retract(String),
+    Ask(Written<Query>),
+}
+
+struct Script {
+    declarations: String,
+    steps: Vec<Step>,
+}
+
+impl Script {
+    fn new(generator: &mut Generator) -> Self {
+        Self { declarations: generator.declarations().join("\n"), steps: Vec::new() }
+    }
+
+    /// Adds queries on random predicates: open ones, ones with the constants of a true row or with any, and bodies.
+    fn ask(&mut self, generator: &mut Generator, model: &Model, count: usize) {
+        for _ in 0..count {
+            let predicate = generator.dice.below(generator.predicates());
+            let rows: Vec<_> = model.rows(predicate).collect();
+            let row = (!rows.is_empty() && generator.dice.percent(75)).then(|| generator.dice.pick(&rows));
+            let query = match generator.dice.below(12) {
+                0..3 => generator.query(),
+                3 => generator.lookup(predicate, 0, None),
+                _ => generator.lookup(predicate, 60, row),
+            };
+            self.push_query(generator, query);
+        }
+    }
+
+    fn ask_everything(&mut self, generator: &mut Generator) {
+        for predicate in generator.dice.shuffled((0..generator.predicates()).collect()) {
+            let query = generator.lookup(predicate, 0, None);
+            self.push_query(generator, query);
+        }
+    }
+
+    fn push_query(&mut self, generator: &mut Generator, query: Query) {
+        let text = body_text(&query.body, &mut generator.dice) + "?";
+        self.steps.push(Step::Ask((query, text)));
+    }
+
+    /// Runs the steps on one engine, and each query on a model made afresh from the rules then in force.
+    fn run(&self) -> Result<(), String> {
+        let (mut engine, mut rules, mut model) = (Engine::default(), Vec::<Written<Rule>>::new(), None);
+        engine.load_text(&self.declarations).map_err(|error| error.to_string())?;
+        limit_tuples(&mut engine, 5_000_000);
+        for step in &self.steps {
+            match step {
+                Step::Load(added) => {
+                    let texts: Vec<&str> = added.iter().map(|(_, text)| text.as_str()).collect();
+                    engine.load_text(&texts.join("\n")).map_err(|error| error.to_string())?;
+                    rules.extend_from_slice(added);
+                    model = None;
+                }
+                Step::Retract(text) => {
+                    let stated = rules.extract_if(.., |(_, other)| other == text).count().min(1);
+                    let removed = engine.retract(text).map_err(|error| error.to_string())?;
+                    if removed != stated {
+                        return Err(format!("retracting `{text}` removed {removed}"));
+                    }
+                    model = None;
+                }
+                Step::Ask((query, text)) => {
+                    let model = model.get_or_insert_with(|| model_of(&rules));
+                    if let Some(expected) = model.as_ref().and_then(|model| model.answer(query)) {
+                        compare(&mut engine, query, text, &expected)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn fault(&self) -> Option<String> {
+        catch_unwind(AssertUnwindSafe(|| self.run())).unwrap_or_else(|_| Err("it panics".to_owned())).err()
+    }
+
+    /// The scripts that lack one step, or one statement of a load.
+    fn smaller(&self) -> impl Iterator<Item = Script> {
+        (0..self.steps.len()).flat_map(move |at| {
+            let statements = if let Step::Load(rules) = &self.steps[at] { rules.len() } else { 0 };
+            [None].into_iter().chain((0..statements).map(Some)).map(move |statement| {
+                let mut steps = self.steps.clone();
+                match (&mut steps[at], statement) {
+                    (Step::Load(rules), Some(index)) => drop(rules.remove(index)),
+                    _ => drop(steps.remove(at)),
+                }
+                Script { declarations: self.declarations.clone(), steps }
+            })
+        })
+    }
+
+    fn check(mut self) -> Result<(), TestCaseError> {
+        let Some(mut fault) = self.fault() else { return Ok(()) };
+        while let Some(smaller) = { self.smaller().find_map(|script| Some((script.fault()?, script))) } {
+            (fault, self) = smaller;
+        }
+        let steps = self.steps.iter().map(|step| match step {
+            Step::Load(rules) => rules.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "),
+            Step::Retract(text) => format!(":retract {text}"),
+            Step::Ask((_, text)) => text.clone(),
+        });
+        Err(TestCaseError::fail(format!("{fault}\n{}\n{}\n", self.declarations, steps.collect::<Vec<_>>().join("\n"))))
+    }
+}
+
+fn model_of(rules: &[Written<Rule>]) -> Option<Model> {
+    Model::of(&rules.iter().map(|(rule, _)| rule.clone()).collect::<Vec<_>>())
+}
+
+fn compare(engine: &mut Engine, query: &Query, text: &str, expected: &naive::Rows) -> Result<(), String> {
+    let answers = engine.query(text).map_err(|error| error.to_string())?;
+    // The engine's columns come in the order of the text, which is shuffled.
+    let place = |name: &str| query.shown.iter().position(|var| var.to_string() == name);
+    let places: Option<Vec<usize>> = answers.headings().iter().map(|heading| place(&heading.variable)).collect();
+    let places = places.filter(|places| places.len() == query.shown.len()).ok_or("the headings are wrong")?;
+    let expected: BTreeSet<Vec<Value>> =
+        expected.iter().map(|row| places.iter().map(|&place| row[place].value()).collect()).collect();
+    let found: Vec<Vec<Value>> = answers.rows().map(|row| row.iter().cloned().collect()).collect();
+    if found.iter().eq(&expected) { Ok(()) } else { Err(format!("`{text}` gives {found:?}, not {expected:?}")) }
+}
+
+fn written_program(generator: &mut Generator) -> Vec<Written<Rule>> {
+    let rules = generator.program().into_iter().map(|rule| (rule.clone(), rule.text(&mut generator.dice))).collect();
+    generator.dice.shuffled(rules)
+}
+
+fn queries(seed: u64, count: usize) -> Script {
+    let mut generator = Generator::new(seed);
+    let (mut script, rules) = (Script::new(&mut generator), written_program(&mut generator));
+    let model = model_of(&rules).unwrap_or_default();
+    script.steps.push(Step::Load(rules));
+    script.ask(&mut generator, &model, count);
+    script.ask_everything(&mut generator);
+    script
+}
+
+fn changes(seed: u64) -> Script {
+    let mut generator = Generator::new(seed);
+    let (mut script, mut rules) = (Script::new(&mut generator), written_program(&mut generator));
+    // Rules that differ only in their spelling are retracted together, so each gets an idle condition of its own.
+    for (number, (_, text)) in rules.iter_mut().enumerate() {
+        *text = text.replacen(":-", &format!(":- {number} >= 0,"), 1);
+    }
+    let model = model_of(&rules).unwrap_or_default();
+    script.steps.push(Step::Load(rules[..rules.len() * 3 / 4].to_vec()));
+    for _ in 0..8 {
+        script.ask(&mut generator, &model, 4);
+        for _ in 0..1 + generator.dice.below(3) {
+            let rule = generator.dice.pick(&rules);
+            script.steps.push(if generator.dice.percent(50) { Step::Load(vec![rule]) } else { Step::Retract(rule.1) });
+        }
+    }
+    script.ask_everything(&mut generator);
+    script
+}
+
+fn config(cases: u32) -> ProptestConfig {
+    // A smaller seed is no smaller program, so `Script::check` does the shrinking.
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config(150))]
+
+    #[test]
+    fn open_queries_agree_with_the_naive_evaluator(seed: u64) {
+        queries(seed, 0).check()?;
+    }
+
+    #[test]
+    fn bound_and_open_queries_agree_in_any_order(seed: u64) {
+        queries(seed, 30).check()?;
+    }
+}
+
+proptest! {
+    #![proptest_config(config(50))]
+
+    #[test]
+    fn asserting_and_retracting_agree_with_a_fresh_start(seed: u64) {
+        changes(seed).check()?;
+    }
+}
+
+#[test]
+fn most_random_programs_are_checked_and_derive_rows() {
+    let (mut checked, mut predicates, mut deriving, mut text) = (0, 0, 0, String::new());
+    for seed in 0..100 {
+        let rules = written_program(&mut Generator::new(seed));
+        let (facts, proper): (Vec<_>, Vec<_>) = rules.iter().cloned().partition(|(rule, _)| rule.body.is_empty());
+        let Some((model, stated)) = model_of(&rules).zip(model_of(&facts)) else { continue };
+        checked += 1;
+        for predicate in proper.iter().map(|(rule, _)| rule.predicate).collect::<BTreeSet<_>>() {
+            predicates += 1;
+            deriving += usize::from(model.rows(predicate).count() > stated.rows(predicate).count());
+        }
+        text.extend(proper.into_iter().map(|(_, text)| text));
+    }
+    assert!(checked >= 85, "{checked} of 100 programs are small enough");
+    assert!(deriving * 10 >= predicates * 7, "{deriving} of {predicates} predicates derive a row");
+    for form in
+        ["not p", "not (", " ; ", "forall", "count", "sum", "min", "max", "set {", " / ", " in ", "is_int", "t2"]
+    {
+        assert!(text.matches(form).count() >= 10, "`{form}` is rare");
+    }
+}
