@@ -153,6 +153,12 @@ impl Engine {
         }
     }
 
+    /// The work that the last query did, as the number of bindings that passed from one step of a plan to the next.
+    /// Unlike its time, this is the same on every run.
+    pub fn last_work(&self) -> u64 {
+        self.evaluator.bindings
+    }
+
     /// Makes `function` callable from the rules loaded after this. An `Err` says why it has no value, and is treated
     /// like a division by zero. The same arguments must always give the same result.
     pub fn define_function(

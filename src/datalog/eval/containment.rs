@@ -10,7 +10,7 @@ use super::memo::{Memo, Solutions, take_group};
 use super::pipeline::{Deferred, Next, Operator, Pipeline};
 use super::{Flow, Stop};
 use crate::datalog::interner::Id;
-use crate::datalog::plan::Containment;
+use crate::datalog::plan::{Condition, Containment};
 use crate::datalog::rule::Var;
 use crate::datalog::storage::gallop;
 
@@ -68,38 +68,23 @@ fn intersect(postings: &[&Posting], common: &mut Vec<u32>) {
     }
 }
 
-pub(super) struct Contain {
+/// One `forall`, and the posting lists of the features that it has met so far.
+struct Postings {
     inputs: Vec<Var>,
     left: Pipeline,
     right: Vec<Pipeline>,
-    recursive: bool,
     features: Memo,
-    candidates: Memo,
-    postings: Vec<Posting>,
-    otherwise: Deferred,
-    output: Output,
+    lists: Vec<Posting>,
 }
 
-impl Contain {
-    pub fn new(
-        Containment { left, inputs, feature, right, binds, recursive, otherwise }: Containment,
-        output: Output,
-    ) -> Self {
-        Self {
-            inputs,
-            left: Pipeline::new(left),
-            right: right.into_iter().map(Pipeline::new).collect(),
-            recursive,
-            features: Memo::new(feature),
-            candidates: Memo::new(binds),
-            postings: Vec::new(),
-            otherwise: Deferred::new(otherwise),
-            output,
-        }
+impl Postings {
+    fn new(Condition { left, inputs, feature, right }: Condition) -> Self {
+        let right = right.into_iter().map(Pipeline::new).collect();
+        Self { inputs, left: Pipeline::new(left), right, features: Memo::new(feature), lists: Vec::new() }
     }
 
     /// The sorted pairs of a row and one of its features. Afterwards each of these has its posting list.
-    fn features_of(&mut self, cx: &mut Context<'_>, block: &Block) -> Flow<Vec<Id>> {
+    fn features_of(&mut self, cx: &mut Context<'_>, block: &Block, candidates: &mut Memo) -> Flow<Vec<Id>> {
         let rows: Vec<u32> = (0..block.len as u32).collect();
         let mut seeds = Block::default();
         seeds.gather(block, &self.inputs, &rows);
@@ -112,28 +97,47 @@ impl Contain {
         };
         let (mut needs, mut meets) = (Solutions::new(2), Solutions::new(2));
         self.left.run_nested(cx, &seeds, &mut |cx, block| pair_with(&mut self.features, &mut needs, cx, block))?;
-        self.features
-            .solve(cx, &mut self.right, &mut |cx, block| pair_with(&mut self.candidates, &mut meets, cx, block))?;
+        self.features.solve(cx, &mut self.right, &mut |cx, block| pair_with(candidates, &mut meets, cx, block))?;
         let mut rest = &meets.into_sorted()[..];
-        for feature in self.postings.len()..self.features.len() {
+        for feature in self.lists.len()..self.features.len() {
             let list = take_group(&mut rest, 2, feature).chunks_exact(2).map(|pair| pair[1]).collect();
-            self.postings.push(Posting::new(list, self.candidates.len()));
+            self.lists.push(Posting::new(list, candidates.len()));
         }
         Ok(needs.into_sorted())
     }
 
-    fn forget_postings(&mut self) {
+    fn clear(&mut self) {
         self.features.clear();
-        self.candidates.clear();
-        self.postings.clear();
+        self.lists.clear();
         self.left.reset();
         self.right.iter_mut().for_each(Pipeline::reset);
     }
 }
 
+pub(super) struct Contain {
+    conditions: Vec<Postings>,
+    candidates: Memo,
+    recursive: bool,
+    otherwise: Deferred,
+    output: Output,
+}
+
+impl Contain {
+    pub fn new(Containment { conditions, binds, recursive, otherwise }: Containment, output: Output) -> Self {
+        let conditions = conditions.into_iter().map(Postings::new).collect();
+        Self { conditions, candidates: Memo::new(binds), recursive, otherwise: Deferred::new(otherwise), output }
+    }
+
+    fn forget_postings(&mut self) {
+        self.conditions.iter_mut().for_each(Postings::clear);
+        self.candidates.clear();
+    }
+}
+
 impl Operator for Contain {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        let needs = match self.features_of(cx, block) {
+        let needs = self.conditions.iter_mut().map(|condition| condition.features_of(cx, block, &mut self.candidates));
+        let needs = match needs.collect() {
             // The failure may be for a candidate that the rest of the body rejects. Testing each pair will tell.
             Err(Stop::Suspected(_)) => {
                 self.forget_postings();
@@ -141,11 +145,14 @@ impl Operator for Contain {
             }
             needs => needs?,
         };
-        let (mut rest, mut featureless) = (&needs[..], Vec::new());
-        let (mut postings, mut common) = (Vec::new(), Vec::new());
+        let mut needs: Vec<&[Id]> = needs.iter().map(Vec::as_slice).collect();
+        let (mut postings, mut common, mut featureless) = (Vec::new(), Vec::new(), Vec::new());
         for row in 0..block.len {
             postings.clear();
-            postings.extend(take_group(&mut rest, 2, row).chunks_exact(2).map(|pair| &self.postings[pair[1] as usize]));
+            for (rest, condition) in needs.iter_mut().zip(&self.conditions) {
+                postings
+                    .extend(take_group(rest, 2, row).chunks_exact(2).map(|pair| &condition.lists[pair[1] as usize]));
+            }
             if postings.is_empty() {
                 featureless.push(row as u32);
                 continue;

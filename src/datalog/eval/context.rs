@@ -37,6 +37,8 @@ pub(crate) struct Evaluator {
     suspended: HashMap<NodeId, Vec<(Table, Fixpoint)>>,
     pub budget: Budget,
     pub interrupter: Interrupter,
+    /// How many rows the last query passed from one step to the next.
+    pub bindings: u64,
 }
 
 impl Evaluator {
@@ -62,7 +64,8 @@ impl Evaluator {
         calculator: &mut Calculator,
         rules: &[Rule<NodeId>],
     ) -> Result<Vec<Id>, Diagnostic> {
-        let Self { database, suspended, budget, interrupter } = self;
+        let Self { database, suspended, budget, interrupter, bindings } = self;
+        *bindings = 0;
         interrupter.clear();
         database.survey(graph);
         let (budget, node) = (*budget, NodeId(graph.len()));
@@ -75,6 +78,7 @@ impl Evaluator {
             budget,
             interrupter,
             tuples: 0,
+            bindings,
             collectors: Vec::new(),
             ran: HashSet::new(),
         };
@@ -102,6 +106,7 @@ pub(super) struct Context<'a> {
     pub budget: Budget,
     interrupter: &'a Interrupter,
     tuples: u64,
+    pub bindings: &'a mut u64,
     /// Idle ones, whose bitsets are worth using again.
     pub collectors: Vec<Collector>,
     /// The strata that have run, and so may hold values that this query made.

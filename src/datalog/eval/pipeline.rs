@@ -34,6 +34,7 @@ pub(super) struct Next<'a> {
 impl Next<'_> {
     pub fn push(&mut self, cx: &mut Context<'_>, block: &Block) -> Flow {
         cx.check(0)?;
+        *cx.bindings += block.len as u64;
         match self.operators.split_first_mut() {
             Some((operator, operators)) => operator.push(cx, block, &mut Next { operators, sink: self.sink }),
             None => (self.sink)(cx, block),

@@ -1,8 +1,9 @@
 //! Turns an order of literals into steps: picks indexes, drops variables once they are dead, and places the sorts.
 
 use super::estimate::constants;
+use super::forall::{Generator, as_test};
 use super::order::{Choice, Planner};
-use super::{Action, Containment, Goal, Lookup, Missing, Plan, Source, Step};
+use super::{Action, Condition, Containment, Goal, Lookup, Missing, Plan, Source, Step};
 use crate::datalog::database::Database;
 use crate::datalog::rule::{
     Aggregation, Atom, Comparator, Comparison, Conjunction, Expr, Literal, Mode, Place, Term, Var, VarSet, atoms,
@@ -20,17 +21,6 @@ type Planned<T> = Result<T, Missing>;
 
 pub(crate) fn plan(goal: &Goal, database: &mut Database) -> Planned<Plan> {
     Planner { database, setting: goal.setting }.plan(&goal.body, &goal.inputs, &goal.outputs, goal.group, goal.rows)
-}
-
-/// `forall { A => B }` as "there is no solution of A without one of B".
-fn as_test(outer: &[Var], left: &Conjunction<Source>, right: &[Conjunction<Source>]) -> Conjunction<Source> {
-    let mut known = body_vars(left);
-    known.extend(outer.iter().copied());
-    let unmet = |body: &Conjunction<Source>| Literal::Absent {
-        outer: body_vars(body).iter().filter(|&var| known.contains(var)).collect(),
-        body: body.clone(),
-    };
-    left.iter().cloned().chain(right.iter().map(unmet)).collect()
 }
 
 fn is_recursive(body: &[Literal<Source>]) -> bool {
@@ -110,7 +100,7 @@ impl Planner<'_> {
                 draft.sort();
             }
             let (literal, choice) = draft.ahead.remove(0);
-            self.step(literal, &choice, &mut draft)?;
+            self.step(literal, choice.rows, &mut draft)?;
         }
         if draft.lacks_groups() {
             draft.sort();
@@ -122,8 +112,7 @@ impl Planner<'_> {
         self.plan(body, &tagged(inputs.iter().copied()), &tagged(outputs.iter().copied()), None, rows)
     }
 
-    fn step(&mut self, literal: &Literal<Source>, choice: &Choice, draft: &mut Draft<'_>) -> Planned<()> {
-        let rows = choice.rows;
+    fn step<'a>(&mut self, literal: &'a Literal<Source>, rows: f64, draft: &mut Draft<'a>) -> Planned<()> {
         let (action, binds) = match literal {
             Literal::Atom(atom) => return self.join(atom, rows, draft),
             Literal::Compare(comparison) => match comparison.mode(&draft.live).expect("the order makes it ready") {
@@ -132,8 +121,8 @@ impl Planner<'_> {
                 Mode::Members(var, expr) => (Action::Members(var, expr.clone(), comparison.place), Some(var)),
             },
             Literal::Absent { outer, body } => (self.absent(outer, body, rows)?, None),
-            Literal::Forall { outer, left, right } => match &choice.estimate.generates {
-                Some((binds, _)) => return self.containment(outer, left, right, binds, rows, draft),
+            Literal::Forall { outer, left, right } => match Generator::new(literal, &draft.live) {
+                Some(generator) => return self.containment(generator, rows, draft),
                 None => (self.absent(outer, &as_test(outer, left, right), rows)?, None),
             },
             Literal::Aggregate { outer, head, body } => {
@@ -257,36 +246,29 @@ impl Planner<'_> {
         Ok(also)
     }
 
-    fn containment(
-        &mut self,
-        outer: &[Var],
-        left: &Conjunction<Source>,
-        right: &[Conjunction<Source>],
-        binds: &[Var],
-        rows: f64,
-        draft: &mut Draft<'_>,
-    ) -> Planned<()> {
-        let inputs: Vec<Var> = outer.iter().copied().filter(|var| !binds.contains(var)).collect();
-        let mut known = body_vars(left);
-        known.extend(inputs.iter().copied());
-        let mentioned: VarSet = right.iter().flat_map(|body| body_vars(body).iter().collect::<Vec<_>>()).collect();
-        let feature: Vec<Var> = mentioned.iter().filter(|&var| known.contains(var)).collect();
-        let mut body = draft.literals_ahead();
-        body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, left, right) });
-        let (live, outputs) = (draft.live.iter().collect(), draft.outputs.to_vec());
-        let containment = Containment {
-            left: self.nested_plan(left, &inputs, &feature, rows)?,
-            right: right
-                .iter()
-                .map(|body| self.nested_plan(body, &feature, binds, 4.0 * rows))
-                .collect::<Planned<_>>()?,
-            recursive: right.iter().any(|body| is_recursive(body)),
-            otherwise: Goal { body, inputs: live, outputs, group: draft.group, rows, setting: self.setting },
-            binds: binds.to_vec(),
-            inputs,
-            feature,
-        };
-        draft.push(Action::Contain(Box::new(containment)), binds, &[], None);
+    /// Every `forall` ahead that can find the same variables joins in, so that the rarest feature of all leads.
+    fn containment<'a>(&mut self, first: Generator<'a>, rows: f64, draft: &mut Draft<'a>) -> Planned<()> {
+        let binds = first.binds.clone();
+        let mut generators = vec![first];
+        draft.ahead.retain(|(literal, _)| {
+            let generator = Generator::new(literal, &draft.live).filter(|other| other.binds == binds);
+            generator.map(|generator| generators.push(generator)).is_none()
+        });
+        let (mut body, mut conditions, mut recursive) = (draft.literals_ahead(), Vec::new(), false);
+        for Generator { outer, left, right, inputs, known, .. } in generators {
+            let mentioned: Vec<VarSet> = right.iter().map(|body| body_vars(body)).collect();
+            let feature: Vec<Var> =
+                known.iter().filter(|&var| mentioned.iter().any(|vars| vars.contains(var))).collect();
+            body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, left, right) });
+            recursive |= right.iter().any(|body| is_recursive(body));
+            let left = self.nested_plan(left, &inputs, &feature, rows)?;
+            let right = right.iter().map(|body| self.nested_plan(body, &feature, &binds, 4.0 * rows));
+            conditions.push(Condition { left, right: right.collect::<Planned<_>>()?, inputs, feature });
+        }
+        let (inputs, outputs) = (draft.live.iter().collect(), draft.outputs.to_vec());
+        let otherwise = Goal { body, inputs, outputs, group: draft.group, rows, setting: self.setting };
+        let containment = Containment { conditions, binds: binds.clone(), recursive, otherwise };
+        draft.push(Action::Contain(Box::new(containment)), &binds, &[], None);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Guesses what one literal does to a stream of rows, given what is bound.
 
 use super::Source;
+use super::forall::Generator;
 use super::order::Planner;
 use crate::datalog::database::Table;
 use crate::datalog::interner::Id;
@@ -61,8 +62,8 @@ impl Planner<'_> {
                 Mode::Assign(..) => Estimate::new(1.0, 3.0),
                 Mode::Members(..) => Estimate::new(4.0, 5.0),
             },
-            Literal::Forall { outer, left, right } if !literal.is_ready(bound) => {
-                self.estimate_containment(outer, left, right, bound, rows)?
+            Literal::Forall { .. } if !literal.is_ready(bound) => {
+                self.estimate_containment(&Generator::new(literal, bound)?, rows)
             }
             _ if !literal.is_ready(bound) => return None,
             Literal::Absent { outer, body } => Estimate::new(0.7, self.nested(body, outer, rows).cost_per_row),
@@ -114,29 +115,9 @@ impl Planner<'_> {
         Estimate::new(order.rows / rows, 1.0 + order.cost / rows)
     }
 
-    /// A `forall` can find the variables that only its right side has, if each alternative there binds them.
-    fn estimate_containment(
-        &mut self,
-        outer: &[Var],
-        left: &Conjunction<Source>,
-        right: &[Conjunction<Source>],
-        bound: &VarSet,
-        rows: f64,
-    ) -> Option<Estimate> {
-        let (inputs, binds): (Vec<Var>, Vec<Var>) = outer.iter().partition(|&&var| bound.contains(var));
-        let mut known = body_vars(left);
-        if binds.iter().any(|&var| known.contains(var)) {
-            return None;
-        }
-        known.extend(inputs.iter().copied());
-        let finds = |body: &Conjunction<Source>| {
-            let mut after = known.clone();
-            saturate(body, &mut after).is_empty() && binds.iter().all(|&var| after.contains(var))
-        };
-        if !right.iter().all(finds) {
-            return None;
-        }
-        let features = self.nested(left, &inputs, rows);
+    fn estimate_containment(&mut self, forall: &Generator<'_>, rows: f64) -> Estimate {
+        let Generator { left, right, inputs, known, binds, .. } = forall;
+        let features = self.nested(left, inputs, rows);
         let known: Vec<Var> = known.iter().collect();
         let candidates: f64 = right.iter().map(|body| self.nested(body, &known, rows * features.fanout).fanout).sum();
         let mut featureless = 0.5;
@@ -145,10 +126,10 @@ impl Planner<'_> {
             featureless = 1.0 - (with_features / rows.max(1.0)).min(1.0);
         }
         // The rarest of several features leaves far fewer candidates than a typical one.
-        let fanout = 1.0 + 0.05 * candidates;
-        Some(Estimate {
-            generates: Some((binds, featureless)),
+        let fanout = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.5) - 1.0).max(0.01);
+        Estimate {
+            generates: Some((binds.clone(), featureless)),
             ..Estimate::new(fanout, features.cost_per_row + fanout)
-        })
+        }
     }
 }

@@ -7,6 +7,7 @@ mod build;
 mod demand;
 mod estimate;
 mod factor;
+mod forall;
 mod order;
 mod stratum;
 
@@ -114,17 +115,21 @@ pub(crate) enum Action {
     Contain(Box<Containment>),
 }
 
-/// A `forall` that finds the values of `binds` for which it holds, instead of testing each.
+/// One or more `forall`s that find the values of `binds` for which they all hold, instead of testing each.
 pub(crate) struct Containment {
+    pub conditions: Vec<Condition>,
+    pub binds: Vec<Var>,
+    /// A right side reads a relation that is still growing.
+    pub recursive: bool,
+    /// The rest of the body with the `forall`s as tests, for a row that has no features and so rules nothing out.
+    pub otherwise: Goal,
+}
+
+pub(crate) struct Condition {
     /// Gives, from the `inputs` of each row, its features: the values of `feature` that must all be met.
     pub left: Plan,
     pub inputs: Vec<Var>,
     pub feature: Vec<Var>,
-    /// Each gives, for a feature, values of `binds` that meet it.
+    /// Each gives, for a feature, the candidates that meet it.
     pub right: Vec<Plan>,
-    pub binds: Vec<Var>,
-    /// The right side reads a relation that is still growing.
-    pub recursive: bool,
-    /// The rest of the body with the `forall` as a test, for a row that has no features and so rules nothing out.
-    pub otherwise: Goal,
 }
