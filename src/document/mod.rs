@@ -123,7 +123,7 @@ impl<'d> Node<'d> {
     }
 
     /// The members of a list. Other nodes have none.
-    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'d>> {
+    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'d>> + Clone {
         let children = match &self.stored().content {
             Content::List(range) => self.document.children(range),
             _ => &[],
@@ -132,7 +132,7 @@ impl<'d> Node<'d> {
     }
 
     /// The keys and values of a map, in the order written. Other nodes have none.
-    pub fn entries(self) -> impl ExactSizeIterator<Item = (Node<'d>, Node<'d>)> {
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (Node<'d>, Node<'d>)> + Clone {
         let children = match &self.stored().content {
             Content::Map(range) => self.document.children(range),
             _ => &[],

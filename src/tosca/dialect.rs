@@ -9,10 +9,12 @@ use crate::document::{Document, Node};
 use crate::source::{FileId, SourceFile, Span};
 
 const VERSION_KEY: &str = "tosca_definitions_version";
+pub(super) const VERSION_2: &str = "tosca_2_0";
 const XML_NAMESPACE: &str = "docs.oasis-open.org/tosca/ns/2011/12";
 const ZIP_SIGNATURE: &str = "PK\u{3}\u{4}";
 const ADD_VERSION: &str = "a TOSCA file starts with a line such as `tosca_definitions_version: tosca_simple_yaml_1_3`";
-const READABLE: &str = "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`";
+const READABLE: &str =
+    "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`, and `tosca_2_0`";
 
 /// How sure it is that a file is TOSCA.
 pub(super) enum Claim {
@@ -75,6 +77,7 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
     let root = document.root();
     let claim = match root.entries().find(|(key, _)| key.text() == Some(VERSION_KEY)) {
         Some((_, version)) if version.text().is_some_and(is_simple_profile) => Claim::Declared,
+        Some((_, version)) if version.text() == Some(VERSION_2) => Claim::Declared,
         Some((_, version)) => return (Unit::refused(unreadable_version(version)), Claim::Declared),
         None => {
             if !root.entries().any(|(key, value)| value.is_map() && key.text().is_some_and(simple::holds_definitions)) {
@@ -109,7 +112,6 @@ fn unsupported(message: String) -> Diagnostic {
 
 fn unreadable_version(version: Node<'_>) -> Diagnostic {
     let error = match version.text() {
-        Some("tosca_2_0") => unsupported("TOSCA 2.0 cannot be read".to_owned()),
         Some(name) => unsupported(format!("the dialect `{name}` cannot be read")),
         None => Diagnostic::error("missing-version", format!("`{VERSION_KEY}` does not name a version")),
     };

@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::dialect::{self, Claim};
 use super::imports::{ImportOptions, Located, Locator, tidy};
+use super::profiles::Profiles;
 use super::unit::Unit;
 use super::{Input, normative};
 use crate::diagnostic::Diagnostic;
@@ -69,7 +70,7 @@ pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut So
         Input::Text(text) => Some(tidy(Path::new(text.name()))),
         Input::Path(_) => None,
     });
-    let locator = Locator { options, in_memory: texts.collect() };
+    let locator = Locator { options, in_memory: texts.collect(), profiles: Profiles::new(inputs) };
     let (mut wave, mut known) = first_wave(inputs);
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut imported = Vec::new();

@@ -4,6 +4,7 @@ use std::path::{Component, Display, Path, PathBuf};
 
 use hashbrown::HashSet;
 
+use super::profiles::Profiles;
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
 
@@ -29,11 +30,16 @@ pub(super) struct Locator<'a> {
     pub options: &'a ImportOptions,
     /// The tidied names of the texts in memory.
     pub in_memory: HashSet<PathBuf>,
+    pub profiles: Profiles<'a>,
 }
 
 impl Locator<'_> {
     pub fn locate(&self, importer: &Path, import: &Import) -> Result<Located, Diagnostic> {
         let folder = importer.parent().unwrap_or(Path::new(""));
+        if import.is_profile {
+            let path = self.profiles.find(folder, &self.options.roots, import)?;
+            return self.existing(path.clone()).ok_or_else(|| Diagnostic::unreadable(&path, &"it is gone"));
+        }
         let target = match &import.repository {
             Some(base) if !is_url(&import.file) => {
                 format!("{}/{}", base.trim_end_matches('/'), import.file.trim_start_matches('/'))

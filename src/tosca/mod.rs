@@ -10,6 +10,7 @@ mod identity;
 mod imports;
 mod names;
 mod normative;
+mod profiles;
 mod quantity;
 mod scope;
 mod simple;

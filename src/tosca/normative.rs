@@ -30,6 +30,21 @@ pub(super) fn is_primitive(name: &str) -> bool {
     ) || matches!(name.strip_prefix("scalar-unit."), Some("size" | "time" | "frequency" | "bitrate"))
 }
 
+/// Whether `name` is a primitive type of TOSCA 2.0, which leaves ranges and units to profiles.
+pub(super) fn is_primitive_in_2(name: &str) -> bool {
+    is_new_in_2(name) || is_primitive(name) && name != "range" && !name.starts_with("scalar-unit.")
+}
+
+/// Whether `name` is a primitive type that the Simple Profile does not have.
+pub(super) fn is_new_in_2(name: &str) -> bool {
+    matches!(name, "bytes" | "nil" | "scalar")
+}
+
+/// Whether `name` can mean nothing but a type of the Simple Profile, as a short name such as `Compute` can.
+pub(super) fn is_unmistakable(name: &str) -> bool {
+    name.starts_with(PREFIX) || name.starts_with("tosca.") || is_primitive(name)
+}
+
 /// Every name of the built-in type `full`. Each may also follow [`PREFIX`].
 pub(super) fn names(full: &str) -> impl Iterator<Item = &str> {
     let short = full.strip_prefix("tosca.").and_then(|rest| Some(rest.split_once('.')?.1));

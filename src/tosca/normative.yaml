@@ -17,6 +17,10 @@ data_types:
   scalar-unit.time: {}
   scalar-unit.frequency: {}
   scalar-unit.bitrate: {}
+  # TOSCA 2.0 adds these.
+  bytes: {}
+  nil: {}
+  scalar: {}
 
   tosca.datatypes.Root: {}
   tosca.datatypes.json: {derived_from: string}

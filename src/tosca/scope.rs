@@ -140,6 +140,10 @@ impl<'f> Scopes<'f> {
     fn find(&mut self, file: usize, name: Name<'f>) -> Option<ChoiceId> {
         let (kind, text) = name;
         let built_in = self.built_in.get(&(kind, text.strip_prefix(normative::PREFIX).unwrap_or(text))).copied();
+        if self.files[file].unit.is_version_2 {
+            return self.find_in_2(file, name, built_in);
+        }
+        let built_in = built_in.filter(|_| !normative::is_new_in_2(text));
         if file == BUILT_IN || kind == Kind::Data && normative::is_primitive(text) {
             return built_in;
         }
@@ -154,6 +158,19 @@ impl<'f> Scopes<'f> {
         }
         let imported = self.imported(file, name);
         self.choice(imported).or(built_in).or_else(|| self.through_importers(file, name)).or(everywhere)
+    }
+
+    /// In TOSCA 2.0 a name means only what imports make it mean. A normative type of 1.3 is the last resort.
+    fn find_in_2(&mut self, file: usize, name: Name<'f>, built_in: Option<DefinitionId>) -> Option<ChoiceId> {
+        if name.0 == Kind::Data && normative::is_primitive_in_2(name.1) {
+            return built_in;
+        }
+        if let Some(&own) = self.own.get(&(file, name)) {
+            return Some(own);
+        }
+        let imported = self.imported(file, name);
+        let found = self.choice(imported).or_else(|| self.through_importers(file, name));
+        found.or(built_in.filter(|_| normative::is_unmistakable(name.1)))
     }
 
     fn may_have_prefix(&self, name: &str) -> bool {

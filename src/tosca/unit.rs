@@ -130,6 +130,8 @@ pub(super) struct Import {
     /// The URL of the repository that `file` is relative to.
     pub repository: Option<String>,
     pub prefix: String,
+    /// `file` is the name of a TOSCA 2.0 profile.
+    pub is_profile: bool,
     pub span: Span,
 }
 
@@ -161,6 +163,8 @@ pub(super) struct Unit {
     /// The name that the file's service asks for, if it has one.
     pub service: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The file is TOSCA 2.0, which has no normative types and sees only what it imports.
+    pub is_version_2: bool,
 }
 
 impl Unit {

@@ -13,6 +13,8 @@ const DEFINITION_KEYS: &[&str] = &[
     "value",
     "status",
     "constraints",
+    "validation",
+    "mapping",
     "entry_schema",
     "key_schema",
     "external-schema",

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use super::shape::{Entry, Facets, is_blank, members};
+use super::values::called_function;
 use crate::document::Node;
 use crate::tosca::unit::{Cell, Kind, Need};
 
@@ -24,9 +25,31 @@ fn is_clause(node: Node<'_>) -> bool {
     node.entries().len() > 0 && node.entries().all(|(key, _)| key.text().is_some_and(|key| OPERATORS.contains(&key)))
 }
 
+/// The capability, the property and the operator with its argument, if the clause compares a property of the
+/// candidate with something.
+fn comparison(clause: Node<'_>) -> Option<(Option<&str>, &str, Entry<'_>)> {
+    let function = called_function(clause, true)?;
+    let name = if function == "matches" { "pattern" } else { OPERATORS.into_iter().find(|&name| name == function)? };
+    let (key, arguments) = clause.entries().next()?;
+    let [subject, value] = arguments.items().collect::<Vec<_>>()[..] else { return None };
+    let path: Option<Vec<_>> = subject.get("$get_property")?.items().map(Node::text).collect();
+    let (capability, property) = match path?[..] {
+        ["SELF", "CAPABILITY", property] => (Some("CAPABILITY"), property),
+        ["SELF", property] | ["SELF", "TARGET", property] => (None, property),
+        ["SELF", "CAPABILITY", capability, property] | ["SELF", "TARGET", "CAPABILITY", capability, property] => {
+            (Some(capability), property)
+        }
+        _ => return None,
+    };
+    Some((capability, property, Entry { name, key, value }))
+}
+
 impl Lowering {
     pub(super) fn node_filter(&mut self, owner: Cell, filter: Entry<'_>) {
         self.unit.add("node_filter", &[owner], filter.span());
+        if self.unit.is_version_2 && members(filter.value).all(|clause| called_function(clause, true).is_some()) {
+            return members(filter.value).for_each(|clause| self.condition(owner, clause));
+        }
         for entry in self.keys(filter.value, "a node filter") {
             match entry.name {
                 "properties" => self.property_filters(owner, Cell::EMPTY, entry.value),
@@ -38,6 +61,24 @@ impl Lowering {
                 _ => self.unknown_key(entry, "a node filter"),
             }
         }
+    }
+
+    /// Lowers a TOSCA 2.0 condition to the rows of a 1.3 filter, and keeps whole each part that has no such form.
+    fn condition(&mut self, owner: Cell, clause: Node<'_>) {
+        if let Some(parts) = clause.get("$and").filter(|parts| parts.is_list() && clause.entries().len() == 1) {
+            return parts.items().for_each(|part| self.condition(owner, part));
+        }
+        let Some((capability, property, test)) = comparison(clause) else {
+            let condition = self.value(clause);
+            return self.unit.add("filter_condition", &[owner, condition], clause.span());
+        };
+        let capability = capability.map_or(Cell::EMPTY, |name| {
+            let name = self.unit.text(name);
+            self.unit.add("filter_capability", &[owner, name], clause.span());
+            name
+        });
+        let facets = Facets::new("filter_property", &[owner, capability, self.unit.text(property)]);
+        self.facet(facets, test);
     }
 
     fn capability_filter(&mut self, owner: Cell, filter: Entry<'_>) {

@@ -1,10 +1,13 @@
-//! Lowers a file of the TOSCA Simple Profile, 1.0 to 1.3, to the rows of `rules/schema.dl`.
+//! Lowers a file of the TOSCA Simple Profile, 1.0 to 1.3, or of TOSCA 2.0, to the rows of `rules/schema.dl`.
 //!
-//! One grammar covers the four versions: every form of any of them is accepted in all. An error is raised only
-//! where a meaning cannot be made out. This module reads the top level of a file.
+//! One grammar covers the five versions: every form of any of them is accepted in all, and the version counts only
+//! where it changes a meaning. An error is raised only where a meaning cannot be made out.
+//!
+//! This module reads the top level of a file.
 
 mod definitions;
 mod filters;
+mod functions;
 mod operations;
 mod shape;
 mod substitution;
@@ -16,7 +19,7 @@ mod workflows;
 use hashbrown::HashMap;
 
 use self::shape::{Entry, Facets};
-use super::dialect::is_simple_profile;
+use super::dialect::{VERSION_2, is_simple_profile};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::document::Node;
@@ -25,6 +28,7 @@ const FILE_KEYS: &[&str] = &[
     "tosca_definitions_version",
     "tosca_default_namespace",
     "namespace",
+    "profile",
     "description",
     "dsl_definitions",
     "template_name",
@@ -39,7 +43,7 @@ struct Lowering {
 
 /// Whether this top-level key holds types or a topology.
 pub(super) fn holds_definitions(key: &str) -> bool {
-    key == "topology_template" || section_kind(key).is_some()
+    matches!(key, "topology_template" | "service_template") || section_kind(key).is_some()
 }
 
 fn section_kind(key: &str) -> Option<Kind> {
@@ -51,6 +55,7 @@ fn section_kind(key: &str) -> Option<Kind> {
 /// service unless the file does.
 pub(super) fn lower(root: Node<'_>, stem: Option<&str>) -> Unit {
     let mut lowering = Lowering { unit: Unit::default() };
+    lowering.unit.is_version_2 = root.get("tosca_definitions_version").and_then(Node::text) == Some(VERSION_2);
     lowering.file(root, stem);
     lowering.unit
 }
@@ -64,10 +69,16 @@ impl Lowering {
                 ("metadata", _) => self.metadata(Facets::new("file_metadata", &[Cell::File]), entry),
                 ("imports", _) => self.imports(entry.value, &repositories),
                 ("repositories", _) => {}
-                ("topology_template", _) => {
+                ("functions", _) => self.functions(entry),
+                ("topology_template" | "service_template", _) => {
                     let Some(stem) = stem else { continue };
+                    if self.unit.service.is_some() {
+                        let error =
+                            Diagnostic::error("duplicate-name", "this file has two topologies").at(entry.span());
+                        self.unit.diagnostics.push(error.help("keep `topology_template` or `service_template`"));
+                    }
                     // Drafts of 1.0 put the name at the top level.
-                    let places = [root.get("metadata"), Some(root)].into_iter().flatten();
+                    let places = [root.get("metadata"), entry.value.get("metadata"), Some(root)].into_iter().flatten();
                     let mut names = places.filter_map(|map| map.get("template_name")?.text());
                     self.unit.service = Some(names.find(|name| !name.is_empty()).unwrap_or(stem).to_owned());
                     self.topology(entry);
@@ -93,22 +104,27 @@ impl Lowering {
     }
 
     fn imports(&mut self, section: Node<'_>, repositories: &HashMap<&str, &str>) {
-        if section.is_map() && section.get("file").is_none() {
+        if section.is_map() && self.import_target(section).is_none() {
             return section.entries().for_each(|(_, import)| self.import(import, repositories));
         }
         for item in shape::members(section) {
             // 1.0 and 1.1 give each import a name, which nothing refers to.
-            let named = item
-                .entries()
-                .next()
-                .filter(|(key, value)| item.entries().len() == 1 && (key.text() != Some("file") || value.is_map()));
+            let named = item.entries().next().filter(|(key, value)| {
+                item.entries().len() == 1 && (value.is_map() || !self.unit.is_version_2 && key.text() != Some("file"))
+            });
             self.import(named.map_or(item, |(_, import)| import), repositories);
         }
     }
 
+    /// What the long form of an import points to.
+    fn import_target<'d>(&self, import: Node<'d>) -> Option<Node<'d>> {
+        let keys: &[&str] = if self.unit.is_version_2 { &["profile", "url", "file"] } else { &["file"] };
+        keys.iter().find_map(|key| import.get(key))
+    }
+
     fn import(&mut self, import: Node<'_>, repositories: &HashMap<&str, &str>) {
-        let Some(written) = (if import.is_map() { import.get("file") } else { Some(import) }) else {
-            return self.missing_key(import, "file", "this import");
+        let Some(written) = (if import.is_map() { self.import_target(import) } else { Some(import) }) else {
+            return self.missing_key(import, if self.unit.is_version_2 { "url" } else { "file" }, "this import");
         };
         let Some(file) = self.name(written, "a file's name") else { return };
         if is_simple_profile(file) {
@@ -124,8 +140,13 @@ impl Lowering {
             };
             repository = Some(url.to_owned());
         }
-        let prefix = import.get("namespace_prefix").and_then(|prefix| self.name(prefix, "a prefix")).unwrap_or("");
-        let import = Import { file: file.to_owned(), repository, prefix: prefix.to_owned(), span: written.span() };
+        let is_version_2 = self.unit.is_version_2;
+        let prefix = import.get("namespace").filter(|_| is_version_2).or_else(|| import.get("namespace_prefix"));
+        let prefix = prefix.and_then(|prefix| self.name(prefix, "a prefix")).unwrap_or("").to_owned();
+        // In 2.0 an absolute path starts at the root of the importer's repository, and not at that of the disk.
+        let file = file.strip_prefix('/').filter(|_| is_version_2).unwrap_or(file).to_owned();
+        let is_profile = is_version_2 && import.get("profile").is_some();
+        let import = Import { file, repository, prefix, is_profile, span: written.span() };
         self.unit.imports.push(import);
     }
 

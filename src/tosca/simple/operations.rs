@@ -7,7 +7,7 @@ use crate::document::Node;
 use crate::tosca::normative::is_primitive;
 use crate::tosca::unit::{Cell, Kind, Need};
 
-const OPERATION_KEYS: &[&str] = &["description", "inputs", "outputs"];
+const OPERATION_KEYS: &[&str] = &["description", "metadata", "inputs", "outputs"];
 
 /// Types define their parameters and templates assign them, though real files do either in both.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,11 +113,7 @@ impl Lowering {
             let node = parameter.value;
             if is_output && node.is_list() {
                 self.facet(facets, Entry { name: "mapping", ..parameter });
-            } else if is_output && node.get("mapping").is_some() {
-                for entry in self.keys(node, "an output") {
-                    if entry.name == "mapping" { self.facet(facets, entry) } else { self.property_key(facets, entry) }
-                }
-            } else if side.reads_as_definition(node) {
+            } else if is_output && node.get("mapping").is_some() || side.reads_as_definition(node) {
                 self.definition(facets, node);
             } else if side == Side::Type {
                 self.property(facets, parameter);

@@ -199,7 +199,7 @@ impl Lowering {
         let unbounded = bounds.1.text().is_some_and(|max| max.eq_ignore_ascii_case("unbounded"));
         let max = if unbounded { Some(self.unit.text("unbounded")) } else { count(bounds.1) };
         let (Some(min), Some(max)) = (count(bounds.0), max) else {
-            let error = Diagnostic::error("wrong-shape", "`occurrences` must be a lower and an upper bound");
+            let error = Diagnostic::error("wrong-shape", "expected a lower and an upper bound, as whole numbers");
             return self.unit.diagnostics.push(error.at(node.span()).help("write `[1, 2]` or `[0, UNBOUNDED]`"));
         };
         self.put(facets, "min_occurrences", min, node.span());

@@ -44,7 +44,7 @@ impl Lowering {
     fn mappings(&mut self, kind: &str, section: Entry<'_>, topology: &Topology<'_>) {
         let word = self.unit.text(kind);
         self.unit.add("substitution_section", &[Cell::SERVICE, word], section.span());
-        for mapping in self.sequence(section.value, section.name) {
+        for mapping in self.mapping_entries(kind, section) {
             self.mapped("substitution_entry", &[kind, mapping.name], &[], mapping);
             match kind {
                 _ if is_blank(mapping.value) => {}
@@ -53,6 +53,29 @@ impl Lowering {
                 _ => self.port_mapping(kind, mapping, topology),
             }
         }
+    }
+
+    /// In TOSCA 2.0 a key may be a list: a requirement with a count, or the path to a property of a capability or a
+    /// relationship. The latter is no feature of the node itself, and is recorded apart.
+    fn mapping_entries<'d>(&mut self, kind: &str, section: Entry<'d>) -> Vec<Entry<'d>> {
+        let pairs = section.value.entries().chain(section.value.items().flat_map(Node::entries));
+        if !self.unit.is_version_2 || pairs.clone().all(|(key, _)| !key.is_list()) {
+            return self.sequence(section.value, section.name);
+        }
+        let mut entries = Vec::new();
+        for (key, value) in pairs {
+            if key.is_list() && kind != "requirement" {
+                let row = [Cell::SERVICE, self.unit.text(kind), self.value(key), self.value(value)];
+                self.unit.add("mapped_path", &row, key.span());
+            } else if let Some(name) = self.name(key.items().next().unwrap_or(key), "a name") {
+                if let Some(count) = key.items().nth(1) {
+                    let row = [Cell::SERVICE, self.unit.text(name), self.value(count), self.value(value)];
+                    self.unit.add("mapped_count", &row, key.span());
+                }
+                entries.push(Entry { name, key, value });
+            }
+        }
+        entries
     }
 
     /// Adds a row of the service, `words` and the names of `targets`.
@@ -84,7 +107,9 @@ impl Lowering {
         if let Some(value) = sole("value") {
             return self.mapped_value(kind, Entry { value, ..mapping });
         }
-        let input = sole("get_input").filter(|input| kind == "property" && input.items().len() <= 1);
+        let input = sole("get_input")
+            .or_else(|| sole("$get_input"))
+            .filter(|input| kind == "property" && input.items().len() <= 1);
         let explicit = node.get("mapping").or(input);
         let target = explicit.unwrap_or(node);
         let is_parameter = |name: Node<'_>| name.text().is_some_and(|name| parameters.has(name));
@@ -112,11 +137,14 @@ impl Lowering {
             return self.mapped_value(kind, mapping);
         }
         let predicate = if kind == "capability" { "mapped_capability" } else { "mapped_requirement" };
-        let several = target.items().next().is_some_and(Node::is_list);
+        let several = target.items().any(Node::is_list);
         for target in target.items().filter(|_| several).chain((!several).then_some(target)) {
             if let [node, inner] = path(target)[..] {
                 self.expect_node(node, topology);
                 self.mapped(predicate, &[mapping.name], &[node, inner], mapping);
+            } else if self.unit.is_version_2 && kind == "requirement" && target.text().is_some() {
+                self.expect_node(target, topology);
+                self.mapped("mapped_selection", &[mapping.name], &[target], mapping);
             } else {
                 let expected = format!("a node template and its {kind}");
                 self.wrong_shape(target, &expected, &format!("write `[node_name, {kind}_name]`"));

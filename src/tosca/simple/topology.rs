@@ -6,13 +6,13 @@ use super::Lowering;
 use super::operations::Side;
 use super::shape::{Entry, Facets, members};
 use crate::diagnostic::Diagnostic;
-use crate::document::Node;
+use crate::document::{Node, Shape};
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The specification allows no copy of a copy. A short chain has a plain meaning all the same.
 const MAX_COPIES: usize = 16;
 
-const TEMPLATE_KEYS: &[&str] = &["description", "instance_count"];
+const TEMPLATE_KEYS: &[&str] = &["description", "instance_count", "count"];
 
 /// The sections of a template in which a copy overrides name by name.
 const MERGED_SECTIONS: [&str; 6] =
@@ -72,6 +72,7 @@ impl Lowering {
                 "inputs" => self.service_parameters("input", "inputs", &topology.inputs),
                 "outputs" => self.service_parameters("output", "outputs", &topology.outputs),
                 "workflows" => topology.workflows.entries.iter().for_each(|&workflow| self.workflow(workflow)),
+                "metadata" => self.metadata(Facets::new("element_metadata", &[Cell::SERVICE]), entry),
                 "substitution_mappings" => self.substitution(entry, &topology),
                 _ => {
                     let facets = Facets::new("service_facet", &[Cell::SERVICE]);
@@ -255,6 +256,7 @@ impl Lowering {
                 }
             }
             "occurrences" => self.occurrences(facets, key.value),
+            "directives" => self.name_facets(facets, key),
             _ => self.other_key(facets, key, &["description"], owner),
         }
     }
@@ -279,8 +281,18 @@ impl Lowering {
         self.unit.add("requirement_assignment", &[element, owner, name, Cell::Int(index)], assignment.span());
         self.defined_at(element, assignment.key);
         let facets = Facets::new("element_facet", &[element]);
-        for key in self.long_form(assignment.value, "node", "a requirement assignment") {
+        let keys = match assignment.value.items().len() {
+            2 if self.unit.is_version_2 => vec![Entry { name: "node", ..assignment }],
+            _ => self.long_form(assignment.value, "node", "a requirement assignment"),
+        };
+        self.assigned_count(facets, assignment.value);
+        for key in keys {
             match key.name {
+                "node" if let [node, index] = key.value.items().collect::<Vec<_>>()[..] => {
+                    self.template_or_type(facets, node, Kind::Node, &topology.nodes);
+                    self.facet(facets, Entry { name: "node_index", value: index, ..key });
+                }
+                "count" | "optional" | "allocation" => self.facet(facets, key),
                 "node" => self.template_or_type(facets, key.value, Kind::Node, &topology.nodes),
                 "capability" => {
                     let Some(name) = self.name(key.value, "a capability's name or type") else { continue };
@@ -302,6 +314,20 @@ impl Lowering {
                 "node_filter" => self.node_filter(element, key),
                 _ => self.part_key(element, key, "a requirement assignment"),
             }
+        }
+    }
+
+    /// Records the occurrences that the `count` and `optional` of TOSCA 2.0 stand for, as far as they are constants.
+    fn assigned_count(&mut self, facets: Facets, assignment: Node<'_>) {
+        let (count, optional) = (assignment.get("count"), assignment.get("optional"));
+        let Some(place) = count.or(optional) else { return };
+        let count = match count.map_or(Shape::Int(1), Node::shape) {
+            Shape::Int(count) => Some(count),
+            _ => None,
+        };
+        let least = if optional.map(Node::shape) == Some(Shape::Bool(true)) { Some(0) } else { count };
+        for (key, bound) in [("min_occurrences", least), ("max_occurrences", count)] {
+            bound.into_iter().for_each(|bound| self.put(facets, key, Cell::Int(bound), place.span()));
         }
     }
 

@@ -8,7 +8,10 @@ use crate::tosca::unit::{Cell, Definition, Kind, Need};
 /// The specification derives its root types from this, and does not define it.
 const ENTITY_ROOT: &str = "tosca.entity.Root";
 
-const TYPE_KEYS: &[&str] = &["description", "version", "mime_type", "constraints", "status", "workflows"];
+const TYPE_KEYS: &[&str] = &["description", "version", "mime_type", "constraints", "validation", "status", "workflows"];
+
+/// The keys with which a TOSCA 2.0 data type defines units.
+const SCALAR_KEYS: &[&str] = &["units", "prefixes", "canonical_unit"];
 
 impl Lowering {
     pub(super) fn types(&mut self, kind: Kind, section: Entry<'_>) {
@@ -51,7 +54,11 @@ impl Lowering {
                 _ if kind == Kind::Interface => interface_keys.push(entry),
                 "properties" => self.features(this, "property", entry, Self::property),
                 "attributes" => self.features(this, "attribute", entry, Self::property),
-                "capabilities" => self.features(this, "capability", entry, Self::capability),
+                "capabilities" => {
+                    for capability in self.named(entry.value, entry.name) {
+                        self.capability(this, capability);
+                    }
+                }
                 "requirements" => self.features(this, "requirement", entry, Self::requirement),
                 "artifacts" => self.features(this, "artifact", entry, Self::artifact),
                 "triggers" => self.features(this, "trigger", entry, Self::trigger),
@@ -62,7 +69,15 @@ impl Lowering {
                     }
                 }
                 "valid_target_types" => self.type_facets(settings, entry, Kind::Capability, Some(Kind::Node)),
-                "valid_source_types" => self.type_facets(settings, entry, Kind::Node, None),
+                "valid_capability_types" => {
+                    self.type_facets(settings, Entry { name: "valid_target_types", ..entry }, Kind::Capability, None);
+                }
+                "valid_target_node_types" => self.type_facets(settings, entry, Kind::Node, None),
+                "valid_source_types" | "valid_source_node_types" | "valid_relationship_types" => {
+                    self.valid_sources(settings, entry);
+                }
+                "data_type" if kind == Kind::Data => self.type_facet(settings, entry, Kind::Data, Need::Tolerated),
+                key if kind == Kind::Data && SCALAR_KEYS.contains(&key) => self.facet(settings, entry),
                 "targets" | "members" => self.type_facets(settings, entry, Kind::Node, Some(Kind::Group)),
                 "file_ext" => self.name_facets(settings, entry),
                 "type" | "entry_schema" | "key_schema" if kind == Kind::Data => self.property_key(settings, entry),
@@ -91,25 +106,52 @@ impl Lowering {
         }
     }
 
-    fn capability(&mut self, facets: Facets, definition: Entry<'_>) {
-        const KEYS: &[&str] = &["description", "properties", "attributes"];
+    /// Records the node types or the relationship types that may be at the other end.
+    fn valid_sources(&mut self, facets: Facets, entry: Entry<'_>) {
+        match entry.name {
+            "valid_relationship_types" => self.type_facets(facets, entry, Kind::Relationship, None),
+            _ => self.type_facets(facets, Entry { name: "valid_source_types", ..entry }, Kind::Node, None),
+        }
+    }
+
+    fn capability(&mut self, this: Cell, definition: Entry<'_>) {
+        let facets = self.feature(this, "capability", definition);
         for entry in self.long_form(definition.value, "type", "a capability definition") {
             match entry.name {
                 "type" => self.type_facet(facets, entry, Kind::Capability, Need::Required),
-                "valid_source_types" => self.type_facets(facets, entry, Kind::Node, None),
+                "valid_source_types" | "valid_source_node_types" | "valid_relationship_types" => {
+                    self.valid_sources(facets, entry);
+                }
                 "occurrences" => self.occurrences(facets, entry.value),
-                _ => self.other_key(facets, entry, KEYS, "a capability definition"),
+                "properties" | "attributes" => {
+                    self.facet(facets, entry);
+                    self.capability_refinements(this, definition.name, entry);
+                }
+                _ => self.other_key(facets, entry, &["description", "metadata"], "a capability definition"),
             }
         }
     }
 
+    fn capability_refinements(&mut self, this: Cell, capability: &str, section: Entry<'_>) {
+        let kind = if section.name == "properties" { "property" } else { "attribute" };
+        for refinement in self.named(section.value, section.name) {
+            let [capability, kind, name] = [capability, kind, refinement.name].map(|text| self.unit.text(text));
+            self.property(Facets::new("capability_facet", &[this, capability, kind, name]), refinement);
+        }
+    }
+
     fn requirement(&mut self, facets: Facets, definition: Entry<'_>) {
+        if self.unit.is_version_2
+            && ["count_range", "occurrences"].iter().all(|key| definition.value.get(key).is_none())
+        {
+            self.put(facets, "open_occurrences", Cell::Bool(true), definition.span());
+        }
         for entry in self.long_form(definition.value, "capability", "a requirement definition") {
             match entry.name {
                 "capability" => self.type_facet(facets, entry, Kind::Capability, Need::Required),
                 // Libraries often name a target that only their users import.
                 "node" => self.type_facet(facets, entry, Kind::Node, Need::Tolerated),
-                "occurrences" => self.occurrences(facets, entry.value),
+                "occurrences" | "count_range" => self.occurrences(facets, entry.value),
                 "relationship" => {
                     for part in self.long_form(entry.value, "type", "a relationship") {
                         if part.name == "type" {
@@ -120,7 +162,12 @@ impl Lowering {
                         }
                     }
                 }
-                _ => self.other_key(facets, entry, &["description", "node_filter"], "a requirement definition"),
+                _ => self.other_key(
+                    facets,
+                    entry,
+                    &["description", "metadata", "node_filter"],
+                    "a requirement definition",
+                ),
             }
         }
     }

@@ -5,7 +5,8 @@ use super::shape::members;
 use crate::document::{Node, Shape};
 use crate::tosca::unit::{Cell, Composer};
 
-const FUNCTIONS: [&str; 9] = [
+/// The functions of the Simple Profile. TOSCA 2.0 writes them with a `$`, which facts leave out.
+pub(crate) const FUNCTIONS: [&str; 9] = [
     "get_input",
     "get_property",
     "get_attribute",
@@ -32,7 +33,7 @@ impl Lowering {
             Shape::Bool(flag) => Cell::Bool(flag),
             Shape::Int(int) => Cell::Int(int),
             Shape::Float(float) => Cell::Float(float),
-            Shape::Text(text) => self.unit.text(text),
+            Shape::Text(text) => self.unit.text(unescaped(text, self.unit.is_version_2)),
             Shape::List => return self.list(node),
             Shape::Map => self.map(node),
         };
@@ -41,11 +42,12 @@ impl Lowering {
 
     fn list<'d>(&mut self, node: Node<'d>) -> (Cell, Vec<Lowered<'d>>) {
         let items: Vec<_> = node.items().map(|item| (item, self.value(item))).collect();
+        let is_version_2 = self.unit.is_version_2;
         let list = self.collection(node, "list", |out| {
             out.push("[");
             for (index, &item) in items.iter().enumerate() {
                 out.push(if index == 0 { "" } else { "," });
-                write_json(out, item);
+                write_json(out, item, is_version_2);
             }
             out.push("]");
         });
@@ -58,11 +60,14 @@ impl Lowering {
     fn map(&mut self, node: Node<'_>) -> Cell {
         let mut entries = Vec::with_capacity(node.entries().len());
         let mut last_items = Vec::new();
+        let is_version_2 = self.unit.is_version_2;
+        let function = called_function(node, is_version_2);
+        let common = function.filter(|function| FUNCTIONS.contains(function));
         for (key, value) in node.entries() {
             // JSON's keys are text, so a key that is a list goes by its JSON.
             let name = match self.name_or_value(key) {
                 Cell::Text(name) if key.spelling().is_none() => self.unit.str(name).to_owned().into(),
-                _ => std::borrow::Cow::Borrowed(key.text().unwrap_or("null")),
+                _ => std::borrow::Cow::Borrowed(common.or(key.text()).unwrap_or("null")),
             };
             let cell;
             (cell, last_items) = self.value_with_items(value);
@@ -75,7 +80,7 @@ impl Lowering {
                 out.push(if index == 0 { "" } else { "," });
                 write_quoted(out, name);
                 out.push(":");
-                write_json(out, *value);
+                write_json(out, *value, is_version_2);
             }
             out.push("}");
         });
@@ -83,8 +88,8 @@ impl Lowering {
             let name = self.unit.text(name);
             self.unit.add("value_member", &[map, name, *cell], key.span());
         }
-        if let [(name, key, (argument, cell))] = &entries[..]
-            && FUNCTIONS.contains(&name.as_ref())
+        if let [(_, key, (argument, cell))] = &entries[..]
+            && let Some(name) = function
         {
             let function = self.unit.text(name);
             self.unit.add("function_call", &[map, function], key.span());
@@ -104,9 +109,24 @@ impl Lowering {
     }
 }
 
-fn write_json(out: &mut Composer<'_>, (node, cell): Lowered<'_>) {
+/// The function that a value calls, if it is a call.
+pub(crate) fn called_function(node: Node<'_>, is_version_2: bool) -> Option<&str> {
+    let name = node.entries().next().filter(|_| node.entries().len() == 1)?.0.text()?;
+    if is_version_2 {
+        name.strip_prefix('$').filter(|name| !name.starts_with('$') && !name.contains(' '))
+    } else {
+        FUNCTIONS.contains(&name).then_some(name)
+    }
+}
+
+/// TOSCA 2.0 doubles a leading `$` that starts no call.
+fn unescaped(text: &str, is_version_2: bool) -> &str {
+    if is_version_2 && text.starts_with("$$") { &text[1..] } else { text }
+}
+
+fn write_json(out: &mut Composer<'_>, (node, cell): Lowered<'_>, is_version_2: bool) {
     match (node.shape(), cell) {
-        (Shape::Text(text), _) => write_quoted(out, text),
+        (Shape::Text(text), _) => write_quoted(out, unescaped(text, is_version_2)),
         (_, Cell::Bool(flag)) => out.print(flag),
         (_, Cell::Text(json)) => out.repeat(json),
         // A number is one only if it prints as it is spelt.

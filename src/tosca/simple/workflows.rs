@@ -20,7 +20,7 @@ impl Lowering {
                 "steps" => self.named(entry.value, entry.name).into_iter().for_each(|step| self.step(element, step)),
                 _ => {
                     let facets = Facets::new("element_facet", &[element]);
-                    self.other_key(facets, entry, &["description", "preconditions"], "a workflow");
+                    self.other_key(facets, entry, &["description", "preconditions", "precondition"], "a workflow");
                 }
             }
         }

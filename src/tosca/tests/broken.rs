@@ -93,7 +93,6 @@ fn a_harmless_slip_is_one_warning_however_often_it_is_made() {
 #[test]
 fn other_formats_are_refused_by_name() {
     let cases = [
-        ("tosca_definitions_version: tosca_2_0", "TOSCA 2.0 cannot be read"),
         ("tosca_definitions_version: cloudify_dsl_1_3", "the dialect `cloudify_dsl_1_3` cannot be read"),
         ("<Definitions xmlns='http://docs.oasis-open.org/tosca/ns/2011/12'/>", "TOSCA 1.0 XML cannot be read"),
         ("PK\u{3}\u{4}", "`f` is an archive, and CSARs cannot be read"),

@@ -7,6 +7,7 @@ mod names;
 mod schema;
 mod topologies;
 mod types;
+mod version_2;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files;
+use super::version_2::{NOVELTIES, version_2};
 use crate::datalog::{Facts, Value};
 
 /// A file that gives a row of every predicate. It imports `lib.yaml`.
@@ -72,7 +73,8 @@ pub(super) fn check(facts: &[Facts]) -> BTreeSet<&'static str> {
 #[test]
 fn exactly_the_declared_predicates_are_written() {
     let outcome = files(&[("shop.yaml", EVERYTHING), ("lib.yaml", "")]).clean();
-    assert_eq!(check(&outcome.loaded.facts), declarations().into_keys().collect());
+    let novelties = version_2(&[("lamp.yaml", NOVELTIES)]).clean();
+    assert_eq!(&check(&outcome.loaded.facts) | &check(&novelties.loaded.facts), declarations().into_keys().collect());
 }
 
 #[test]
