@@ -29,6 +29,8 @@ pub(crate) struct Demand {
     pub answers: Table,
     /// How many keys came from outside the node's own recursion.
     pub asked: usize,
+    /// The share of the node's whole work that those were forecast to take.
+    pub share: f64,
     /// Whether it was made for a few keys, by a rewriting that would cost too much for many.
     pub few: bool,
 }
@@ -38,8 +40,6 @@ struct Stored {
     relations: Vec<Relation>,
     complete: bool,
     demands: Vec<Demand>,
-    /// The most facts that any one predicate beneath the node has: a guess at what completing it costs.
-    weight: usize,
 }
 
 #[derive(Default)]
@@ -62,23 +62,9 @@ impl Database {
         &mut self.facts[predicate.0]
     }
 
-    /// Makes room for the nodes of `graph` and for one more, the query's own, and weighs them.
-    pub fn survey(&mut self, graph: &Graph) {
+    /// Makes room for the nodes of `graph` and for one more, the query's own.
+    pub fn fit(&mut self, graph: &Graph) {
         self.nodes.resize_with(graph.len() + 1, Stored::default);
-        for stratum in &graph.strata {
-            let own = |id: &NodeId| self.facts(graph.node(*id).predicate_id).filter(|_| graph.node(*id).is_facts());
-            let facts = stratum.iter().filter_map(own).map(|log| log.origins.len());
-            let below = stratum
-                .iter()
-                .flat_map(|&id| &graph.node(id).reads)
-                .filter(|&&read| graph.node(read).stratum != graph.node(stratum[0]).stratum);
-            let weight = facts.chain(below.map(|read| self.nodes[read.0].weight)).max().unwrap_or(0);
-            stratum.iter().for_each(|id| self.nodes[id.0].weight = weight);
-        }
-    }
-
-    pub fn weight(&self, node: NodeId) -> usize {
-        self.nodes[node.0].weight
     }
 
     /// The bytes of all stored rows.
@@ -90,7 +76,7 @@ impl Database {
     pub fn forget(&mut self, node: NodeId) {
         if let Some(stored) = self.nodes.get_mut(node.0) {
             self.bytes -= stored.relations.iter().map(Relation::bytes).sum::<usize>();
-            *stored = Stored { weight: stored.weight, ..Stored::default() };
+            *stored = Stored::default();
         }
     }
 

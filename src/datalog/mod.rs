@@ -12,6 +12,7 @@ mod engine;
 mod eval;
 mod fact_file;
 mod facts;
+mod forecast;
 mod graph;
 mod interner;
 mod load;

@@ -186,6 +186,11 @@ impl<S> Atom<S> {
         Atom { source, args: columns.iter().map(|&column| self.args[column]).collect(), place: self.place }
     }
 
+    /// Each constant with its column.
+    pub fn constants(&self) -> Vec<(usize, Id)> {
+        self.args.iter().enumerate().filter_map(|(column, arg)| Some((column, arg.constant()?))).collect()
+    }
+
     /// The columns that have a value once `bound` do.
     pub fn bound_columns(&self, bound: &VarSet) -> Vec<usize> {
         (0..self.args.len()).filter(|&column| bound.binds(self.args[column])).collect()

@@ -11,6 +11,7 @@ use super::pipeline::Pipeline;
 use super::{Flow, Stop};
 use crate::datalog::builtin::Calculator;
 use crate::datalog::database::{Database, Demand, Table};
+use crate::datalog::forecast::{Forecast, Forecasts};
 use crate::datalog::graph::{Graph, NodeId};
 use crate::datalog::interner::Id;
 use crate::datalog::plan::{Goal, Missing, Source, Stratum, plan};
@@ -22,9 +23,12 @@ use crate::diagnostic::Diagnostic;
 /// Up to this many keys get the rewriting that is made for a few.
 const FEW_KEYS: usize = 8;
 
-/// Once the keys asked of a node pass this share of the facts beneath it, answering them one by one no longer pays.
-const MANY_KEYS_SHARE: usize = 8;
-const MANY_KEYS_AT_LEAST: usize = 64;
+/// Once the keys asked of a node take this share of its work, answering them one by one no longer pays.
+const MANY_KEYS_SHARE: f64 = 0.25;
+
+/// A few facts can give any number of rows, so for a node forecast to be this small, some keys are answered anyway.
+const SMALL_ROWS: f64 = 1024.0;
+const SOME_KEYS: usize = 64;
 
 /// A query that stops short gives back the values that it made, if they take more than this share of the budget.
 const WASTED_SHARE: usize = 64;
@@ -33,6 +37,7 @@ const WASTED_SHARE: usize = 64;
 #[derive(Default)]
 pub(crate) struct Evaluator {
     pub database: Database,
+    forecasts: Forecasts,
     /// The fixpoint behind each demand of a node, by its table of keys, ready to go on with more.
     suspended: HashMap<NodeId, Vec<(Table, Fixpoint)>>,
     pub budget: Budget,
@@ -51,6 +56,7 @@ impl Evaluator {
                 for &node in stratum {
                     stale[node.0] = true;
                     self.database.forget(node);
+                    self.forecasts.forget(node);
                     self.suspended.remove(&node);
                 }
             }
@@ -64,16 +70,17 @@ impl Evaluator {
         calculator: &mut Calculator,
         rules: &[Rule<NodeId>],
     ) -> Result<Vec<Id>, Diagnostic> {
-        let Self { database, suspended, budget, interrupter, bindings } = self;
+        let Self { database, forecasts, suspended, budget, interrupter, bindings } = self;
         *bindings = 0;
         interrupter.clear();
-        database.survey(graph);
+        database.fit(graph);
         let (budget, node) = (*budget, NodeId(graph.len()));
         let (values, bytes) = (calculator.values.len(), calculator.values.bytes());
         let mut cx = Context {
             graph,
             calculator,
             database,
+            forecasts,
             suspended,
             budget,
             interrupter,
@@ -102,6 +109,7 @@ pub(super) struct Context<'a> {
     pub graph: &'a Graph,
     pub calculator: &'a mut Calculator,
     pub database: &'a mut Database,
+    forecasts: &'a mut Forecasts,
     suspended: &'a mut HashMap<NodeId, Vec<(Table, Fixpoint)>>,
     pub budget: Budget,
     interrupter: &'a Interrupter,
@@ -167,7 +175,7 @@ impl Context<'_> {
             }
         }
         loop {
-            match plan(goal, self.database) {
+            match plan(goal, self.graph, self.database, self.forecasts) {
                 Ok(plan) => return Ok(Pipeline::new(plan)),
                 Err(Missing { node, columns, key }) => self.demand(node, &columns, key)?,
             };
@@ -211,9 +219,16 @@ impl Context<'_> {
         if let Some(table) = self.database.covering(node, columns, &keys) {
             return Ok(table);
         }
-        let earlier = self.database.demands(node).iter().filter(|demand| demand.columns == columns);
+        let forecast = self.forecasts.get(node, self.graph, self.database);
+        if !columns.iter().any(|&column| forecast.can_use(column)) {
+            return self.complete(node);
+        }
+        let (share, small) = (share_of_work(forecast, columns, &keys), forecast.rows <= SMALL_ROWS);
+        let earlier = self.database.demands(node);
+        let spent = earlier.iter().map(|demand| demand.share).sum::<f64>() + share;
+        let earlier = earlier.iter().filter(|demand| demand.columns == columns);
         let asked = earlier.map(|demand| demand.asked).sum::<usize>() + keys.len() / width;
-        if keys.len() > width && asked > MANY_KEYS_AT_LEAST.max(self.database.weight(node) / MANY_KEYS_SHARE) {
+        if keys.len() > width && spent > MANY_KEYS_SHARE && (!small || asked > SOME_KEYS) {
             // Columns on which all the keys agree still come from a constant of the query, and stay bound.
             let agreed = (0..width).filter(|&index| keys.chunks_exact(width).all(|key| key[index] == keys[index]));
             let (columns, key): (Vec<usize>, Vec<Id>) = agreed.map(|index| (columns[index], keys[index])).unzip();
@@ -225,7 +240,9 @@ impl Context<'_> {
         let Demand { keys: table, answers, .. } = self.database.demands(node)[at];
         let fresh = keys.chunks_exact(width).filter(|key| !self.database.get(table).contains(key));
         let fresh = Run::from_sorted(fresh.flatten().copied().collect(), width);
-        self.database.demands(node)[at].asked += fresh.len();
+        let demand = &mut self.database.demands(node)[at];
+        demand.share += share * (fresh.len() * width) as f64 / keys.len() as f64;
+        demand.asked += fresh.len();
         self.database.update(table, |relation| relation.insert(fresh));
         self.run(node, &mut fixpoint)?;
         self.suspended.entry(node).or_default().push((table, fixpoint));
@@ -245,7 +262,24 @@ impl Context<'_> {
         let few = factored.is_some();
         let stratum = factored.or_else(|| Stratum::demanded(self.graph, keys, columns))?;
         let demands = self.database.demands(node);
-        demands.push(Demand { columns: columns.to_vec(), keys, answers: stratum.tables[1].0, asked: 0, few });
+        demands.push(Demand {
+            columns: columns.to_vec(),
+            keys,
+            answers: stratum.tables[1].0,
+            asked: 0,
+            share: 0.0,
+            few,
+        });
         Some((demands.len() - 1, Fixpoint::new(self, stratum, true)))
     }
+}
+
+/// The share of a node's work that these distinct keys take: by their number, or by the values in each column.
+fn share_of_work(forecast: &Forecast, columns: &[usize], keys: &[Id]) -> f64 {
+    let by_column = columns.iter().enumerate().map(|(index, &column)| {
+        let mut values: Vec<Id> = keys[index..].iter().step_by(columns.len()).copied().collect();
+        sort_distinct(&mut values, 1);
+        (values.len() as f64 * forecast.work_given(&[column])).min(1.0)
+    });
+    by_column.product::<f64>().min((keys.len() / columns.len()) as f64 * forecast.work_given(columns))
 }

@@ -5,22 +5,30 @@ use super::forall::{Generator, as_test};
 use super::order::{Choice, Planner};
 use super::{Action, Condition, Containment, Goal, Lookup, Missing, Plan, Source, Step};
 use crate::datalog::database::Database;
+use crate::datalog::forecast::Forecasts;
+use crate::datalog::graph::Graph;
 use crate::datalog::rule::{
     Aggregation, Atom, Comparator, Comparison, Conjunction, Expr, Literal, Mode, Place, Term, Var, VarSet, atoms,
     body_vars, saturate, vars_of,
 };
 
-/// A rule that answers no demand itself asks a lower node for its keys only if they are this many times fewer than
-/// the facts beneath that node. Otherwise the node is completed, which gives the planner its true size.
-const SELECTIVE: f64 = 64.0;
+/// A rule that answers no demand itself asks a lower node for its keys only if they take less than this share of that
+/// node's work. Otherwise the node is completed, which gives the planner its true size.
+const SELECTIVE: f64 = 1.0 / 64.0;
 
 /// Repeats are dropped before a step if each row has at least this much cost ahead of it.
 const WORTH_SORTING: f64 = 40.0;
 
 type Planned<T> = Result<T, Missing>;
 
-pub(crate) fn plan(goal: &Goal, database: &mut Database) -> Planned<Plan> {
-    Planner { database, setting: goal.setting }.plan(&goal.body, &goal.inputs, &goal.outputs, goal.group, goal.rows)
+pub(crate) fn plan(goal: &Goal, graph: &Graph, database: &mut Database, forecasts: &mut Forecasts) -> Planned<Plan> {
+    Planner { graph, database, forecasts, setting: goal.setting }.plan(
+        &goal.body,
+        &goal.inputs,
+        &goal.outputs,
+        goal.group,
+        goal.rows,
+    )
 }
 
 fn is_recursive(body: &[Literal<Source>]) -> bool {
@@ -175,11 +183,15 @@ impl Planner<'_> {
         let (fixed, key) = constants(atom);
         let mut demanded = fixed.clone();
         if let (Source::Node(node), None) = (atom.source, self.table(atom)) {
-            let few = self.setting.on_demand || rows <= 1.0 + self.database.weight(node) as f64 / SELECTIVE;
-            if !few || keyed == fixed {
+            let forecast = self.forecasts.get(node, self.graph, self.database);
+            let usable = keyed.iter().copied().filter(|column| !fixed.contains(column) && forecast.can_use(*column));
+            let usable: Vec<usize> = usable.collect();
+            let few = self.setting.on_demand || rows <= 1.0 || rows * forecast.work_given(&usable) <= SELECTIVE;
+            if !few || usable.is_empty() {
                 return Err(Missing { node, columns: fixed, key });
             }
-            demanded.clone_from(&keyed);
+            demanded.extend(usable);
+            demanded.sort_unstable();
         }
         // Only the first column has a directory, which a constant would waste.
         if keyed.last().is_some_and(|&last| last >= keyed.len()) {

@@ -8,6 +8,9 @@ use crate::datalog::interner::Id;
 use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Var, VarSet, body_vars, saturate};
 use crate::datalog::storage::Version;
 
+/// What it costs to derive a row that is not stored yet.
+const DERIVED_COST: f64 = 8.0;
+
 /// Costs are in units of one row passing through one step.
 #[derive(Clone, Default)]
 pub(super) struct Estimate {
@@ -32,7 +35,7 @@ impl Estimate {
 
 /// The columns of `atom` that hold constants, and those constants.
 pub(super) fn constants(atom: &Atom<Source>) -> (Vec<usize>, Vec<Id>) {
-    atom.args.iter().enumerate().filter_map(|(column, arg)| Some((column, arg.constant()?))).unzip()
+    atom.constants().into_iter().unzip()
 }
 
 impl Planner<'_> {
@@ -86,11 +89,15 @@ impl Planner<'_> {
         let is_filter = joined.len() == used.len();
         let Some((table, version)) = self.table(atom) else {
             let Source::Node(node) = atom.source else { unreachable!("a local relation is always there") };
-            let weight = self.database.weight(node).max(4) as f64;
-            let size = if fixed.is_empty() { weight } else { weight.sqrt() + 2.0 };
-            return match &joined[..] {
-                [] => Estimate { setup: size, ..Estimate::new(size, size) },
-                _ => Estimate::new(if is_filter { 0.6 } else { 3.0 }, 12.0),
+            let forecast = self.forecasts.get(node, self.graph, self.database);
+            let found = forecast.rows_given(&atom.bound_columns(bound));
+            let fanout = if is_filter { 0.6 } else { found.max(1.0) };
+            return match joined.iter().any(|&column| forecast.can_use(column)) {
+                true => Estimate::new(fanout, DERIVED_COST * (1.0 + found)),
+                false => Estimate {
+                    setup: DERIVED_COST * forecast.rows_given(&fixed),
+                    ..Estimate::new(fanout, 2.0 + fanout)
+                },
             };
         };
         let fixed: Vec<(usize, Id)> = fixed.into_iter().zip(key).collect();

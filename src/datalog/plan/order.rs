@@ -3,6 +3,8 @@
 use super::estimate::Estimate;
 use super::{Setting, Source};
 use crate::datalog::database::Database;
+use crate::datalog::forecast::Forecasts;
+use crate::datalog::graph::Graph;
 use crate::datalog::rule::{Literal, Var, VarSet};
 
 /// How many first literals are tried.
@@ -12,7 +14,9 @@ const STARTS: usize = 8;
 const SORT_COST: f64 = 5.0;
 
 pub(super) struct Planner<'a> {
+    pub graph: &'a Graph,
     pub database: &'a mut Database,
+    pub forecasts: &'a mut Forecasts,
     pub setting: Setting,
 }
 

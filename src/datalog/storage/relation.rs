@@ -173,8 +173,11 @@ impl Relation {
         let primary = &self.indexes[0];
         let sample = self.samples[usize::from(recent)].get_or_insert_with(|| {
             let stable = primary.stable.iter().flatten().filter(|_| !recent);
-            Box::new(Sample::new(&stable.chain(&primary.recent).collect::<Vec<_>>(), primary.order.len()))
+            Box::new(Sample::new(
+                &stable.chain(&primary.recent).map(|run| run.cells()).collect::<Vec<_>>(),
+                primary.order.len(),
+            ))
         });
-        sample.fanout(constants, bound)
+        sample.measure(constants, bound).fanout
     }
 }

@@ -3,26 +3,33 @@
 //! The estimate is the size of the group that a random *row* lies in, not of a random group, so skewed keys count
 //! for what they will cost. It comes from how often two sampled rows agree, which needs only about √n rows.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 
 use super::keys::KeyTable;
-use super::run::Run;
 use crate::datalog::interner::Id;
 
 type Question = (Vec<(usize, Id)>, Vec<usize>);
 
-pub(super) struct Sample {
+/// What a lookup by some constants and some bound columns finds.
+#[derive(Clone, Copy)]
+pub(crate) struct Measure {
+    /// About how many rows.
+    pub fanout: f64,
+    /// The bound columns have at least this many different keys.
+    pub keys: usize,
+}
+
+pub(crate) struct Sample {
     width: usize,
     cells: Vec<Id>,
     population: usize,
-    answers: HashMap<Question, f64>,
+    answers: HashMap<Question, Measure>,
 }
 
 impl Sample {
-    pub fn new(runs: &[&Arc<Run>], width: usize) -> Self {
-        let population: usize = runs.iter().map(|run| run.len()).sum();
+    /// Each of `runs` holds rows end to end.
+    pub fn new(runs: &[&[Id]], width: usize) -> Self {
+        let population: usize = runs.iter().map(|run| run.len() / width).sum();
         let size = (4 * population.isqrt()).max(128);
         let mut picks: Vec<usize> = (0..population.min(size)).collect();
         if population > size {
@@ -37,15 +44,15 @@ impl Sample {
         }
         let (mut cells, mut picks, mut passed) = (Vec::new(), picks.into_iter().peekable(), 0);
         for run in runs {
-            while let Some(pick) = picks.next_if(|&pick| pick < passed + run.len()) {
-                cells.extend_from_slice(run.row(pick - passed));
+            while let Some(pick) = picks.next_if(|&pick| pick < passed + run.len() / width) {
+                cells.extend_from_slice(&run[(pick - passed) * width..][..width]);
             }
-            passed += run.len();
+            passed += run.len() / width;
         }
         Self { width, cells, population, answers: HashMap::new() }
     }
 
-    pub fn fanout(&mut self, constants: &[(usize, Id)], bound: &[usize]) -> f64 {
+    pub fn measure(&mut self, constants: &[(usize, Id)], bound: &[usize]) -> Measure {
         let question = (constants.to_vec(), bound.to_vec());
         if let Some(&answer) = self.answers.get(&question) {
             return answer;
@@ -64,11 +71,12 @@ impl Sample {
         let rows =
             if size == self.population { matching } else { matching.max(0.5) * self.population as f64 / size as f64 };
         let agreeing: f64 = sizes.iter().map(|size| size * (size - 1.0)).sum();
-        let answer = match bound {
+        let fanout = match bound {
             [] => rows,
             _ if matching < 2.0 => rows.min(1.0),
             _ => 1.0 + (rows - 1.0) * agreeing / (matching * (matching - 1.0)),
         };
+        let answer = Measure { fanout, keys: groups.len() };
         self.answers.insert(question, answer);
         answer
     }
