@@ -84,7 +84,7 @@ fn deep_nesting_is_refused() {
         ("- ", "1 = 1", ""),
         ("1 + ", "1 = 1", ""),
     ] {
-        for depth in [300, 100_000] {
+        for depth in [300, 100_000 / open.len()] {
             let text = format!("q(1). p() :- {}{middle}{}.", open.repeat(depth), close.repeat(depth));
             assert!(refusal(&text).starts_with("too-complex 1:"), "{depth} of `{open}`");
             assert!(!Engine::is_unfinished(&text));

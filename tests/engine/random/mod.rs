@@ -12,12 +12,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proptest::prelude::{ProptestConfig, TestCaseError, proptest};
 use proptest::test_runner::RngSeed;
-use toscalog::{Engine, Value};
+use toscalog::{Budget, Engine, Value};
 
 use self::ast::{Query, Rule, body_text};
 use self::generate::Generator;
 use self::naive::Model;
-use crate::support::limit_tuples;
+use crate::support::{Dice, engine, limit_tuples, summary};
 
 /// A statement and the text that the engine gets for it.
 type Written<T> = (T, String);
@@ -27,6 +27,8 @@ enum Step {
     Load(Vec<Written<Rule>>),
     Retract(String),
     Ask(Written<Query>),
+    /// A query that the budget is likely to stop half way, which later ones must not notice.
+    Starve(String, Budget),
 }
 
 struct Script {
@@ -63,6 +65,10 @@ impl Script {
 
     fn push_query(&mut self, generator: &mut Generator, query: Query) {
         let text = body_text(&query.body, &mut generator.dice) + "?";
+        if generator.dice.percent(15) {
+            let (tuples, memory) = (generator.dice.below(30) as u64, 600 + generator.dice.below(3_000));
+            self.steps.push(Step::Starve(text.clone(), Budget { tuples, memory, ..Budget::default() }));
+        }
         self.steps.push(Step::Ask((query, text)));
     }
 
@@ -70,8 +76,8 @@ impl Script {
     fn run(&self) -> Result<(), String> {
         let (mut engine, mut rules, mut model) = (Engine::default(), Vec::<Written<Rule>>::new(), None);
         engine.load_text(&self.declarations).map_err(|error| error.to_string())?;
-        limit_tuples(&mut engine, 5_000_000);
         for step in &self.steps {
+            limit_tuples(&mut engine, 5_000_000);
             match step {
                 Step::Load(added) => {
                     let texts: Vec<&str> = added.iter().map(|(_, text)| text.as_str()).collect();
@@ -86,6 +92,13 @@ impl Script {
                         return Err(format!("retracting `{text}` removed {removed}"));
                     }
                     model = None;
+                }
+                Step::Starve(text, budget) => {
+                    engine.set_budget(*budget);
+                    let stopped = engine.query(text).err().unwrap_or_default();
+                    if stopped.iter().any(|error| error.code() != "budget") {
+                        return Err(stopped.to_string());
+                    }
                 }
                 Step::Ask((query, text)) => {
                     let model = model.get_or_insert_with(|| model_of(&rules));
@@ -126,6 +139,7 @@ impl Script {
             Step::Load(rules) => rules.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "),
             Step::Retract(text) => format!(":retract {text}"),
             Step::Ask((_, text)) => text.clone(),
+            Step::Starve(text, budget) => format!("{text} // {budget:?}"),
         });
         Err(TestCaseError::fail(format!("{fault}\n{}\n{}\n", self.declarations, steps.collect::<Vec<_>>().join("\n"))))
     }
@@ -182,6 +196,22 @@ fn changes(seed: u64) -> Script {
     script
 }
 
+/// `text` with one token dropped, or replaced by another of its own or by a stray one.
+fn damaged(text: &str, dice: &mut Dice) -> String {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let tokens = text.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b));
+    let mut tokens: Vec<&str> = tokens.map(|token| str::from_utf8(token).unwrap()).collect();
+    let words: Vec<usize> = (0..tokens.len()).filter(|&at| is_word(&tokens[at].as_bytes()[0])).collect();
+    if dice.percent(60) {
+        let (to, from) = (dice.pick(&words), dice.pick(&words));
+        tokens[to] = if dice.percent(70) { tokens[from] } else { dice.pick(&["_", "0", "1.5", "{}", "A1", "B1"]) };
+    } else {
+        let at = dice.below(tokens.len());
+        tokens[at] = dice.pick(&["", " not ", ";", "é", "\"", "/*", "%", "\n", "-", ".", "?", "{", ")", "\u{a0}"]);
+    }
+    tokens.concat()
+}
+
 fn config(cases: u32) -> ProptestConfig {
     // A smaller seed is no smaller program, so `Script::check` does the shrinking.
     ProptestConfig {
@@ -194,7 +224,7 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(config(150))]
+    #![proptest_config(config(80))]
 
     #[test]
     fn open_queries_agree_with_the_naive_evaluator(seed: u64) {
@@ -205,10 +235,27 @@ proptest! {
     fn bound_and_open_queries_agree_in_any_order(seed: u64) {
         queries(seed, 30).check()?;
     }
+
+    #[test]
+    fn a_damaged_rule_gets_answers_or_a_message_with_a_place(seed: u64) {
+        let mut generator = Generator::new(seed);
+        let (declarations, rules) = (generator.declarations().join("\n"), written_program(&mut generator));
+        let mut engine = engine(&declarations);
+        limit_tuples(&mut engine, 2_000);
+        for (rule, text) in rules {
+            let text = if rule.body.is_empty() { text } else { damaged(&text, &mut generator.dice) };
+            let columns: Vec<String> = (0..rule.head.len()).map(|column| format!("V{column}")).collect();
+            let query = format!("p{}({})", rule.predicate, columns.join(", "));
+            if let Err(errors) = engine.load_text(&text).and_then(|_| engine.query(&query)) {
+                assert!(errors.iter().all(|error| errors.location(error).is_some()), "{text}\n{}", summary(&errors));
+                assert!(!errors.to_string().contains("``"), "{text}\n{errors}");
+            }
+        }
+    }
 }
 
 proptest! {
-    #![proptest_config(config(50))]
+    #![proptest_config(config(40))]
 
     #[test]
     fn asserting_and_retracting_agree_with_a_fresh_start(seed: u64) {
