@@ -18,7 +18,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { tuples: 500_000_000, memory: 3 << 30, rounds: 12_000_000 }
+        Self { tuples: 250_000_000, memory: 3 << 30, rounds: 5_000_000 }
     }
 }
 
