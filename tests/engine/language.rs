@@ -193,6 +193,12 @@ fn constants_stratify_a_predicate_against_itself() {
 }
 
 #[test]
+fn an_alternative_that_contradicts_itself_depends_on_nothing() {
+    let text = "m(1, low). n(1). n(2). m(X, high) :- n(X), (L = low ; L = high), L != high, not m(X, L).";
+    check(text, &[("m(X, high)", "2")]);
+}
+
+#[test]
 fn a_guard_works_wherever_it_stands() {
     let facts = "n(0). n(5). n(five). ok(5). fine(X) :- ok(X).";
     for body in [

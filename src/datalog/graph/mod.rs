@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use self::pattern::Pattern;
+use self::pattern::{Pattern, is_contradictory};
 use super::program::{Predicate, PredicateId, Program};
 use super::rule::{Atom, Literal, Origin, Place, Rule, Term, Var, atoms, comparisons, map_atoms_given};
 use super::storage::PADDING;
@@ -176,7 +176,7 @@ impl Graph {
                 Shape::Part(head) => Some(head),
                 _ => None,
             };
-            let mut members = self.members[atom.source.0].clone();
+            let mut members = if is_contradictory(given) { Vec::new() } else { self.members[atom.source.0].clone() };
             members.retain(|&member| head(member).is_none_or(|head| head.unifies(&pattern)));
             let source = match members[..] {
                 [only] if head(only).is_none_or(|head| head.is_fixed_by(&pattern)) => only,

@@ -16,6 +16,20 @@ enum Slot {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Pattern(Vec<Slot>);
 
+/// Whether one of `given` says `X = c` and another `X != c` or `X = d`, as multiplying out a `;` can bring about.
+pub(super) fn is_contradictory(given: &[&Comparison]) -> bool {
+    let refuted = |var: Var, id: Id| {
+        given.iter().any(|other| {
+            other.constant_for(var, Comparator::Unequal) == Some(id)
+                || other.constant_for(var, Comparator::Equal).is_some_and(|other| other != id)
+        })
+    };
+    given.iter().any(|comparison| {
+        let var = [&comparison.left, &comparison.right].into_iter().find_map(|side| side.term()?.var());
+        var.is_some_and(|var| comparison.constant_for(var, Comparator::Equal).is_some_and(|id| refuted(var, id)))
+    })
+}
+
 impl Pattern {
     /// The shape of `args` where the `given` comparisons hold.
     pub fn new(args: &[Term], given: &[&Comparison]) -> Self {
