@@ -25,8 +25,8 @@ use crate::source::{SourceFile, Sources};
 ///
 /// ```
 /// let mut engine = toscalog::Engine::default();
-/// engine.load_text("reaches(X, Y) :- depends(X, Y).")
-///     .expect_err("`depends` is not defined");
+/// // `depends` is not defined yet.
+/// assert!(engine.load_text("reaches(X, Y) :- depends(X, Y).").is_err());
 /// engine.load_text(
 ///     "depends(web, api). depends(api, db).
 ///      reaches(X, Y) :- depends(X, Y).
