@@ -81,7 +81,9 @@ impl Diagnostic {
         let distance = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
         let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= limit);
         match near.map(|candidate| (distance(candidate), candidate)).min() {
-            Some((distance, best)) if distance <= limit => self.help(format!("did you mean `{best}`?")),
+            Some((distance, best)) if distance <= limit && distance < name.len() => {
+                self.help(format!("did you mean `{best}`?"))
+            }
             _ => self,
         }
     }

@@ -87,3 +87,18 @@ fn the_answers_to_a_bound_query_are_kept() {
     assert_eq!(ask(&mut engine, "N = max { Y : t(0, Y) }"), "400");
     assert_eq!(ask(&mut engine, "t(0, 77)"), "yes");
 }
+
+#[test]
+fn forall_finds_its_pairs_without_trying_each() {
+    // Every seller has the one colour that every buyer wants, so only the other `forall` can rule anyone out.
+    let foralls = ["forall { likes(B, C) => has(S, C) }", "forall { needs(B, F) => offers(S, F) }"];
+    for [first, second] in [foralls, [foralls[1], foralls[0]]] {
+        let mut engine = engine(&format!(
+            "n(0). n(X + 1) :- n(X), X < 1999.
+             likes(B, red) :- n(B). has(S, red) :- n(S). needs(B, B) :- n(B). offers(S, S) :- n(S).
+             fits(S, B) :- n(S), n(B), {first}, {second}."
+        ));
+        assert_eq!(engine.query("fits(S, B)").unwrap().len(), 2000);
+        assert!(engine.last_work() < 2000 * 2000 / 20, "{}", engine.last_work());
+    }
+}

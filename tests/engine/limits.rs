@@ -119,3 +119,14 @@ fn ten_thousand_strata_in_a_chain() {
     let rules: String = (0..10_000).map(rule).collect();
     check(&format!("n(1). n(2). p0(1). {rules}"), &[("p10000(2)", ""), ("p10000(X)", "1")]);
 }
+
+#[test]
+fn kept_results_make_way_for_a_later_query() {
+    // Each of these relations takes 0.7 MiB, so all of them together would pass the budget.
+    let rules: String = (0..6).map(|number| format!("p{number}(X, Y) :- n(X), n(Y).")).collect();
+    let mut engine = engine(&format!("n(0). n(X + 1) :- n(X), X < 299. {rules}"));
+    engine.set_budget(Budget { memory: 3 << 20, ..Budget::default() });
+    for number in 0..6 {
+        assert_eq!(ask(&mut engine, &format!("p{number}(_, _)")), "yes");
+    }
+}

@@ -70,6 +70,10 @@ impl Evaluator {
         calculator: &mut Calculator,
         rules: &[Rule<NodeId>],
     ) -> Result<Vec<Id>, Diagnostic> {
+        // Kept results must not use up the budget of a query that would fit on its own.
+        if self.database.bytes() > self.budget.memory / 2 {
+            self.invalidate(graph, (0..graph.len()).map(NodeId));
+        }
         let Self { database, forecasts, suspended, budget, interrupter, bindings } = self;
         *bindings = 0;
         interrupter.clear();
@@ -224,15 +228,16 @@ impl Context<'_> {
             return self.complete(node);
         }
         let (share, small) = (share_of_work(forecast, columns, &keys), forecast.rows <= SMALL_ROWS);
+        // Columns on which all the keys agree come from a constant of the query, and stay bound in any case.
+        let agreed = (0..width).filter(|&index| keys.chunks_exact(width).all(|key| key[index] == keys[index]));
+        let (agreed, key): (Vec<usize>, Vec<Id>) = agreed.map(|index| (columns[index], keys[index])).unzip();
+        let saves_little = share > MANY_KEYS_SHARE * forecast.work_given(&agreed);
         let earlier = self.database.demands(node);
         let spent = earlier.iter().map(|demand| demand.share).sum::<f64>() + share;
         let earlier = earlier.iter().filter(|demand| demand.columns == columns);
         let asked = earlier.map(|demand| demand.asked).sum::<usize>() + keys.len() / width;
-        if keys.len() > width && spent > MANY_KEYS_SHARE && (!small || asked > SOME_KEYS) {
-            // Columns on which all the keys agree still come from a constant of the query, and stay bound.
-            let agreed = (0..width).filter(|&index| keys.chunks_exact(width).all(|key| key[index] == keys[index]));
-            let (columns, key): (Vec<usize>, Vec<Id>) = agreed.map(|index| (columns[index], keys[index])).unzip();
-            return self.demand(node, &columns, key);
+        if keys.len() > width && (saves_little || spent > MANY_KEYS_SHARE) && (!small || asked > SOME_KEYS) {
+            return self.demand(node, &agreed, key);
         }
         let Some((at, mut fixpoint)) = self.resume(node, columns, asked <= FEW_KEYS) else {
             return self.complete(node);
