@@ -10,7 +10,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
-use super::program::{Predicate, Type};
+use super::program::{Column, Predicate, Type};
 use super::syntax::Parser;
 use super::value::Scalar;
 use crate::diagnostic::Diagnostic;
@@ -72,7 +72,8 @@ impl FactFile<'_> {
         rows.advance().then_some(rows.cells.len())
     }
 
-    /// The first row is passed over if `header` says so, or if it holds the declared column names.
+    /// The first row is a header if `header` says so, or if it holds the declared column names. Those then say which
+    /// cell is which column.
     pub fn read(
         &self,
         predicate: &Predicate,
@@ -81,51 +82,69 @@ impl FactFile<'_> {
         log: &mut FactLog,
     ) -> Result<(), Diagnostic> {
         let (mut rows, mut first) = (self.rows(), true);
+        let (mut places, mut width): (Vec<usize>, _) = ((0..predicate.arity).collect(), predicate.arity);
         while rows.advance() {
-            let cells = &rows.cells[..];
+            let mut cells = &rows.cells[..];
             let span = Span::new(self.id, cells[0].start..cells[cells.len() - 1].end);
-            if std::mem::take(&mut first) && (header || self.names_columns(cells, predicate)) {
-                continue;
+            // Some programs end each row with a separator.
+            while cells.len() > width && cells[cells.len() - 1].is_empty() {
+                cells = &cells[..cells.len() - 1];
+            }
+            if std::mem::take(&mut first) {
+                if let Some(named) = self.named_places(cells, predicate, header) {
+                    (places, width) = (named, cells.len());
+                    continue;
+                } else if header {
+                    continue;
+                }
             }
             if predicate.arity == 0 && &self.text[span.range()] == "()" {
                 log.push([], span);
                 continue;
             }
-            let mixed = cells.len() == 1 && predicate.columns.is_none() && self.other_separator(span).is_some();
-            if cells.len() != predicate.arity || mixed {
-                return Err(self.wrong_width(cells, predicate, span));
+            let unsplit = self.commas && cells.len() == 1 && predicate.columns.is_none();
+            if cells.len() != width || (unsplit && self.other_separator(span).is_some()) {
+                return Err(self.wrong_width(cells, width, predicate, span));
             }
-            for (column, cell) in cells.iter().enumerate() {
-                log.cells.push(self.value(cell.clone(), predicate, column, values)?);
+            for (column, &place) in places.iter().enumerate() {
+                log.cells.push(self.value(cells[place].clone(), predicate, column, values)?);
             }
             log.origins.push(span);
         }
         Ok(())
     }
 
-    fn names_columns(&self, cells: &[Range<usize>], predicate: &Predicate) -> bool {
-        let Some(columns) = predicate.columns().filter(|columns| columns.len() == cells.len()) else { return false };
-        let name = |cell: &Range<usize>| self.text[cell.clone()].trim().trim_matches('"');
+    /// Where each declared column stands, if this row names each just once.
+    fn named_places(&self, cells: &[Range<usize>], predicate: &Predicate, header: bool) -> Option<Vec<usize>> {
         // A one-letter name is as likely to be a value.
-        columns.iter().any(|column| column.name.len() > 1)
-            && cells.iter().zip(columns).all(|(cell, column)| name(cell).eq_ignore_ascii_case(&column.name))
+        let columns = predicate.columns().filter(|all| header || all.iter().any(|column| column.name.len() > 1))?;
+        let place = |column: &Column| {
+            let name = |&place: &usize| self.text[cells[place].clone()].trim().trim_matches('"');
+            let mut found = (0..cells.len()).filter(|place| name(place).eq_ignore_ascii_case(&column.name));
+            found.next().filter(|_| found.next().is_none())
+        };
+        columns.iter().map(place).collect()
     }
 
-    /// The separator that a bare row of a comma-separated file holds instead of commas.
-    fn other_separator(&self, row: Span) -> Option<char> {
+    /// What a bare row holds in place of this file's separator.
+    fn other_separator(&self, row: Span) -> Option<&'static str> {
         let text = &self.text[row.range()];
-        [';', '\t'].into_iter().find(|&other| self.commas && !text.starts_with('"') && text.contains(other))
+        let others = [(';', "semicolons"), if self.commas { ('\t', "tabs") } else { (',', "commas") }];
+        others.into_iter().find(|&(other, _)| !text.starts_with('"') && text.contains(other)).map(|(_, name)| name)
     }
 
-    fn wrong_width(&self, cells: &[Range<usize>], predicate: &Predicate, row: Span) -> Diagnostic {
+    fn wrong_width(&self, cells: &[Range<usize>], width: usize, predicate: &Predicate, row: Span) -> Diagnostic {
         if let Some(error) = cells.iter().find_map(|cell| self.unquote(cell.clone()).err()) {
             return error;
         }
         let found = if cells.len() == 1 { "1 cell".to_owned() } else { format!("{} cells", cells.len()) };
-        let message = match self.other_separator(row).filter(|_| cells.len() == 1 || cells.len() < predicate.arity) {
-            Some(';') => "this row is separated by semicolons, not commas".to_owned(),
-            Some(_) => "this row is separated by tabs, not commas".to_owned(),
-            None => format!("this row has {found}, but `{}` has {} columns", predicate.name, predicate.arity),
+        let other = self.other_separator(row).filter(|_| cells.len() == 1 || (self.commas && cells.len() < width));
+        let message = match other {
+            Some(other) => {
+                format!("this row is separated by {other}, not {}", if self.commas { "commas" } else { "tabs" })
+            }
+            None if width != predicate.arity => format!("this row has {found}, but the header has {width}"),
+            None => format!("this row has {found}, but `{}` has {width} columns", predicate.name),
         };
         Diagnostic::error("fact-file", message).at(row).help(if self.commas {
             "a `.csv` file is separated by commas, and a cell that holds one goes in double quotes"

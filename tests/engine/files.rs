@@ -74,6 +74,8 @@ fn a_declared_column_reads_its_type() {
 #[test]
 fn headers() {
     assert_eq!(read("name, cost: int", "p.csv", "Name,\"cost\"\na,1").unwrap(), "a,1");
+    assert_eq!(read("from, to", "p.csv", "to,note,from\nb,,a").unwrap(), "a,b");
+    assert_eq!(read("from, to", "p.csv", "from,to,\na,b,\nc,,").unwrap(), r#"a,b c,"""#);
     assert_eq!(read("a, b", "p.csv", "a,b\nc,d").unwrap(), "a,b c,d");
     let (mut engine, _) = load(".input p \"p.csv\" with header", &[("p.csv", b"x,y\na,1")]).unwrap();
     assert_eq!(ask(&mut engine, "p(X, Y)"), "a,1");
@@ -115,7 +117,7 @@ fn a_faulty_fact_file_is_refused_at_its_place() {
         (
             "p.tsv",
             b"a,1\n",
-            "fact-file 1:1 this row has 1 cell, but `p` has 2 columns \
+            "fact-file 1:1 this row is separated by commas, not tabs \
                  | cells are separated by tabs, unless the file's name ends in `.csv`",
         ),
         (
@@ -174,4 +176,12 @@ fn outputs_and_queries_are_returned_in_order() {
     assert_eq!((output.text(), query.text()), ("p", "p(X), X > 1?"));
     let rows = engine.run(output).unwrap();
     assert_eq!((rows.len(), rows.headings()[0].variable.as_str(), engine.run(query).unwrap().len()), (2, "n", 1));
+}
+
+#[test]
+fn a_comment_ends_at_every_kind_of_line_break() {
+    for line_break in ["\n", "\r\n", "\r"] {
+        let (mut engine, _) = load(&format!("// facts{line_break}p(a).{line_break}"), &[]).unwrap();
+        assert_eq!(ask(&mut engine, "p(X)"), "a");
+    }
 }
