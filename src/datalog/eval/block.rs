@@ -105,7 +105,12 @@ impl Output {
     pub fn push_rows(&mut self, parent: usize, cells: &[Id], rows: usize, width: usize, first: usize) {
         self.parents.resize(self.parents.len() + rows, parent as u32);
         for (offset, &var) in self.binds.iter().enumerate() {
-            self.block.column_mut(var).extend((0..rows).map(|row| cells[row * width + first + offset]));
+            let (column, index) = (self.block.column_mut(var), first + offset);
+            match width {
+                // With a fixed stride the copy is vectorised.
+                2 if index == 1 => column.extend(cells.as_chunks::<2>().0[..rows].iter().map(|row| row[1])),
+                _ => column.extend((0..rows).map(|row| cells[row * width + index])),
+            }
         }
     }
 

@@ -16,11 +16,71 @@ pub(super) struct Join {
     searches: Vec<Search>,
     output: Output,
     common: Vec<Id>,
+    marked: Marked,
+}
+
+/// A list that is this many times longer than the others is searched, not read through.
+const SEARCH_RATIO: usize = 16;
+
+/// The values that one search found for several rows running, as a bitset. Sorted input makes that common.
+#[derive(Default)]
+struct Marked {
+    /// The search, and its rows.
+    list: Option<(usize, Range<usize>)>,
+    ids: Vec<Id>,
+    words: Vec<u64>,
+}
+
+impl Marked {
+    fn set(&mut self, list: &List<'_>) {
+        self.ids.drain(..).for_each(|id| self.words[id as usize / 64] = 0);
+        self.ids.extend(list.values());
+        let words = self.ids.last().map_or(0, |&most| most as usize / 64 + 1);
+        self.words.resize(self.words.len().max(words), 0);
+        self.ids.iter().for_each(|&id| self.words[id as usize / 64] |= 1 << (id % 64));
+        self.list = Some((list.search, list.rows.clone()));
+    }
+
+    fn is(&self, list: &List<'_>) -> bool {
+        self.list == Some((list.search, list.rows.clone()))
+    }
+
+    fn contains(&self, id: Id) -> bool {
+        self.words.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+}
+
+/// The ascending values that one search found for one row.
+struct List<'a> {
+    search: usize,
+    run: &'a Run,
+    rows: Range<usize>,
+    column: usize,
+}
+
+impl List<'_> {
+    fn values(&self) -> impl Iterator<Item = Id> {
+        self.rows.clone().map(|row| self.run.cell(row, self.column))
+    }
+
+    /// Keeps those of the ascending `ids` that are in this list.
+    fn filter(&self, ids: &mut Vec<Id>) {
+        let Range { mut start, end } = self.rows;
+        ids.retain(|&id| {
+            start = gallop(start..end, |row| self.run.cell(row, self.column) < id);
+            start < end && self.run.cell(start, self.column) == id
+        });
+    }
 }
 
 impl Join {
     pub fn new(lookup: Lookup, also: Vec<Lookup>, output: Output) -> Self {
-        Self { searches: [lookup].into_iter().chain(also).map(Search::new).collect(), output, common: Vec::new() }
+        Self {
+            searches: [lookup].into_iter().chain(also).map(Search::new).collect(),
+            output,
+            common: Vec::new(),
+            marked: Marked::default(),
+        }
     }
 
     fn expand(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
@@ -47,27 +107,36 @@ impl Join {
         Ok(())
     }
 
-    /// Each relation is one run. The shortest list of values is searched for in the others.
+    /// Each relation is one complete run. One short list is read through, and tested against the others.
     fn intersect(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        let mut lists: Vec<(&Run, Range<usize>, usize)> = Vec::new();
+        let list = |search: usize, row: usize| {
+            let (run, rows) = self.searches[search].found(row).next()?;
+            Some(List { search, run, rows, column: self.searches[search].key_len() })
+        };
+        let mut lists = Vec::new();
         for row in 0..block.len {
             lists.clear();
-            let found = self.searches.iter().map_while(|search| Some((search.found(row).next()?, search.key_len())));
-            lists.extend(found.map(|((run, rows), column)| (run, rows, column)));
+            lists.extend((0..self.searches.len()).map_while(|search| list(search, row)));
             if lists.len() < self.searches.len() {
                 continue;
             }
-            lists.sort_unstable_by_key(|(_, rows, _)| rows.len());
-            let (run, rows, column) = lists[0].clone();
-            self.common.clear();
-            self.common.extend(rows.map(|index| run.cell(index, column)));
-            self.common.dedup();
-            for (run, Range { start, end }, column) in &mut lists[1..] {
-                self.common.retain(|&id| {
-                    *start = gallop(*start..*end, |index| run.cell(index, *column) < id);
-                    start < end && run.cell(*start, *column) == id
-                });
+            if !lists.iter().any(|list| self.marked.is(list)) {
+                // Marking pays only if enough rows share the list.
+                let lasts = |this: &&List<'_>| {
+                    let later = row + 1 + this.rows.len() / SEARCH_RATIO.pow(2);
+                    later < block.len && list(this.search, later).is_some_and(|later| later.rows == this.rows)
+                };
+                lists.iter().find(lasts).into_iter().for_each(|list| self.marked.set(list));
             }
+            lists.sort_unstable_by_key(|list| list.rows.len() * if self.marked.is(list) { SEARCH_RATIO } else { 1 });
+            self.common.clear();
+            let marked = lists[1..].iter().position(|list| self.marked.is(list));
+            match marked.map(|index| lists.remove(index + 1)) {
+                Some(_) => self.common.extend(lists[0].values().filter(|&id| self.marked.contains(id))),
+                None => self.common.extend(lists[0].values()),
+            }
+            self.common.dedup();
+            lists[1..].iter().for_each(|list| list.filter(&mut self.common));
             self.output.push_rows(row, &self.common, self.common.len(), 1, 0);
             self.output.flush_if_full(cx, block, next)?;
         }

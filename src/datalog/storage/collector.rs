@@ -87,15 +87,14 @@ impl Collector {
 
     #[inline]
     fn mark(&mut self, ids: &[Id]) {
-        let mut len = self.gathered.len();
-        self.gathered.resize(len + ids.len(), 0);
+        let Self { seen, gathered, .. } = self;
         for &id in ids {
-            let (word, bit) = (&mut self.seen[id as usize / 64], 1 << (id % 64));
-            self.gathered[len] = id;
-            len += usize::from(*word & bit == 0);
-            *word |= bit;
+            let (word, bit) = (&mut seen[id as usize / 64], 1 << (id % 64));
+            if *word & bit == 0 {
+                *word |= bit;
+                gathered.push(id);
+            }
         }
-        self.gathered.truncate(len);
     }
 
     /// Cleans all but the last group of wide rows, which may go on in the next block.
