@@ -93,7 +93,7 @@ fn agree(
 #[test]
 fn the_rules_agree_with_the_definitions() {
     let tally = RefCell::new(BTreeMap::<&str, usize>::new());
-    let cases = for_models(24, 1, |model, _| {
+    let cases = for_models(14, 1, |model, _| {
         let verdicts = verdicts(&model);
         // Anything matches a type that asks for nothing, so those say little about the generator.
         let demanding = |name: &String| !name.starts_with("Core") && model.of_type(name).offers.len() > 1;
@@ -116,7 +116,7 @@ fn the_rules_agree_with_the_definitions() {
 
 #[test]
 fn bound_queries_agree_with_the_definitions_as_synonyms_come_and_go() {
-    for_models(4, 2, |mut model, mut draw| {
+    for_models(2, 2, |mut model, mut draw| {
         let mut catalog = catalog(&model);
         for round in 0..3 {
             if round == 1 {

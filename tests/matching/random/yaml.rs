@@ -49,7 +49,12 @@ fn schema(data_type: &str) -> Value {
 
 fn parameter(parameter: &Parameter) -> Value {
     match parameter {
-        Parameter::Typed(data_type) => schema(data_type),
+        Parameter::Typed(data_type) => {
+            // In a template, `{type: Data0}` alone is a value.
+            let mut definition = schema(data_type);
+            definition["description"] = json!("typed");
+            definition
+        }
         Parameter::Untyped => json!({"description": "no type", "default": 1}),
         Parameter::Input(input) => json!({"get_input": input}),
         Parameter::Property(node, name) => json!({"get_property": [node, name]}),
