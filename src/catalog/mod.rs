@@ -99,6 +99,10 @@ impl CatalogBuilder {
 
     /// Like [`Self::load`], with more rule files, whatever their names.
     pub(crate) fn load_with(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
+        // A mistyped folder would otherwise show only as an import that is missing.
+        for folder in self.imports.roots.iter().chain(self.imports.map.iter().map(|(_, folder)| folder)) {
+            folder.read_dir().map_err(|cause| unreadable(folder, &cause))?;
+        }
         let mut templates = Vec::new();
         for input in &self.inputs {
             match input {

@@ -7,6 +7,7 @@ mod query;
 mod repl;
 mod rules;
 mod run;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -17,7 +18,11 @@ use self::console::{Failure, Status};
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, paths, options } = Arguments::parse();
+    let arguments = Arguments::parse();
+    if let Some(slip) = usage::slip(&arguments) {
+        return ExitCode::from(Failure::from(slip).report() as u8);
+    }
+    let Arguments { command, paths, options } = arguments;
     let outcome = match command.unwrap_or(Command::Repl { paths }) {
         Command::Repl { paths } => repl::run(&paths, &options),
         Command::Query { body, paths } => query::run(&body, &paths, &options),

@@ -31,6 +31,8 @@ pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options
     let folder = options.output_dir.as_deref();
     for action in actions {
         if let (Action::Output(output), Some(folder)) = (action, folder) {
+            // Where `new/..` leads is known only once `new` exists. If it cannot be made, writing will say so.
+            _ = std::fs::create_dir_all(folder);
             refuse_input(engine, &folder.join(file_name(output)))?;
         }
     }

@@ -78,7 +78,8 @@ impl Repl<'_> {
         self.entry.push('\n');
         let documents_next = line.trim_start().starts_with("///");
         let unfinished = match split_command(&self.entry) {
-            Some((":retract", text)) => Engine::is_unfinished(text) && Engine::is_unfinished(&format!("{text}\n.")),
+            // A whole fact, which is what `:-` could follow, may do without its full stop.
+            Some((":retract", text)) => Engine::is_unfinished(text) && !Engine::is_unfinished(&format!("{text}\n:-")),
             Some(_) => false,
             None => documents_next || Engine::is_unfinished(&self.entry),
         };

@@ -1,0 +1,52 @@
+//! Command lines that parse, but cannot be what was meant. Any word is a possible path, so the parser lets them by.
+
+use std::path::Path;
+
+use clap::CommandFactory;
+
+use super::args::{Arguments, Command};
+use crate::catalog::is_rule_file;
+use crate::diagnostic::Diagnostic;
+
+fn usage(message: String, help: &str) -> Diagnostic {
+    Diagnostic::error("usage", message).help(help)
+}
+
+pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<Diagnostic> {
+    let parser = Arguments::command();
+    let commands = || parser.get_subcommands().map(clap::Command::get_name);
+    let missing = || paths.iter().filter(|path| !path.exists()).filter_map(|path| path.to_str());
+    if let Some(first) = paths.first()
+        && (command.is_some() || missing().any(|word| commands().any(|name| name == word)))
+    {
+        let help = "the command comes first: `toscalog query 'BODY?' PATH...`";
+        return Some(usage(format!("`{}` stands before the command", first.display()), help));
+    }
+    match command {
+        None => {
+            let word = paths.first().filter(|path| !path.exists())?.to_str()?;
+            let error =
+                usage(format!("`{word}` is neither a command nor a file"), "`toscalog --help` lists the commands");
+            word.chars().all(char::is_alphabetic).then(|| error.suggest(word, commands()))
+        }
+        Some(Command::Query { body, .. }) if !body.contains('(') && Path::new(body).exists() => {
+            let help = "the query comes before the paths: `toscalog query 'BODY?' PATH...`";
+            Some(usage(format!("`{body}` is a path, not a query"), help))
+        }
+        Some(Command::Query { .. }) if options.output_dir.is_some() => {
+            Some(usage("`query` writes no files, so `-D` has no effect".into(), "redirect the output, or use `run`"))
+        }
+        Some(Command::Run { file, paths }) if !is_rule_file(file) && (file.is_dir() || is_template(file)) => {
+            let batch = paths.iter().find(|path| is_rule_file(path)).map_or(Path::new("FILE.dl"), |path| path);
+            let help = format!("the batch file comes first: `toscalog run {} {}`", batch.display(), file.display());
+            Some(usage(format!("`{}` is not a batch file", file.display()), &help))
+        }
+        Some(_) => None,
+    }
+}
+
+/// A batch file may have any other name, such as that of a pipe.
+fn is_template(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|found| ["yaml", "yml", "json", "tosca"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+}

@@ -1,0 +1,56 @@
+//! The commands that the files in `examples/` show at their tops.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::{Folder, Run};
+
+/// A copy of `examples/`, so that a command's output does not land in the checkout.
+fn checkout() -> Folder {
+    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::empty());
+    for entry in WalkDir::new(root.join("examples")).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(root).unwrap().to_str().unwrap();
+            folder.write(name, &std::fs::read_to_string(entry.path()).unwrap());
+        }
+    }
+    folder
+}
+
+/// Runs the command that an example shows. Words are split at spaces outside single quotes.
+fn run_shown(folder: &Folder, example: &str) -> Run {
+    let text = folder.read(&format!("examples/{example}"));
+    let line = text.lines().find_map(|line| line.strip_prefix("//     toscalog ")).expect("a command");
+    let pieces = line.split('\'').enumerate();
+    let words =
+        pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
+    folder.run(&words.collect::<Vec<_>>())
+}
+
+#[test]
+fn every_example_shows_a_command_that_works() {
+    let folder = checkout();
+    let examples: Vec<_> = folder.list("examples").into_iter().filter(|name| name.ends_with(".dl")).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        assert!(!run_shown(&folder, &example).clean().contains("(0 rows)"), "{example}");
+    }
+}
+
+#[test]
+fn the_lenient_example_finds_memcached() {
+    let table = run_shown(&checkout(), "lenient.dl").clean();
+    assert!(table.contains("memcached  shop.nodes.Cache\n"), "{table}");
+}
+
+#[test]
+fn the_report_prints_two_tables_and_writes_the_offers() {
+    let folder = checkout();
+    let tables = run_shown(&folder, "report.dl").clean();
+    let rows: Vec<String> = tables.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    for row in ["shop.nodes.Database 4", "postgres-ha 16 GB", "vendor-mysql 8 GB", "(2 rows)"] {
+        assert!(rows.contains(&row.to_owned()), "no `{row}` in:\n{tables}");
+    }
+    assert!(folder.read("out/offer.csv").contains("shop.nodes.Database\tpostgres\texact\n"));
+}
