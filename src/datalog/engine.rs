@@ -14,6 +14,7 @@ use super::load::{Change, Loader};
 use super::program::{Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
+use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Statement, StatementKind};
 use super::value::Value;
@@ -24,8 +25,8 @@ use crate::source::{SourceFile, Sources};
 ///
 /// ```
 /// let mut engine = toscalog::Engine::default();
-/// engine.load_text("reaches(X, Y) :- depends(X, Y).")
-///     .expect_err("`depends` is not defined");
+/// // `depends` is not defined yet.
+/// assert!(engine.load_text("reaches(X, Y) :- depends(X, Y).").is_err());
 /// engine.load_text(
 ///     "depends(web, api). depends(api, db).
 ///      reaches(X, Y) :- depends(X, Y).
@@ -70,7 +71,7 @@ impl Engine {
         let change =
             Change { program: program.clone(), facts: BTreeMap::new(), actions: Vec::new(), diagnostics: Vec::new() };
         let Change { program, facts, actions, diagnostics } =
-            Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files);
+            with_room(|| Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files));
         let diagnostics = Diagnostics::new(diagnostics, &self.sources);
         if diagnostics.has_errors() {
             return Err(diagnostics);
@@ -106,8 +107,8 @@ impl Engine {
     /// Takes back one fact or rule, and returns how many went. In a fact, `_` stands for any value. A rule is found
     /// whatever its layout and the names of its variables.
     pub fn retract(&mut self, text: &str) -> Result<usize, Diagnostics> {
-        let outcome = self.parse_one("<retract>", text, '.').and_then(|statement| {
-            match Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)? {
+        let outcome = with_room(|| self.parse_one("<retract>", text, '.')).and_then(|statement| {
+            match with_room(|| Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator))? {
                 Retraction::Facts(predicate, pattern) => {
                     let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
                     self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
@@ -132,12 +133,12 @@ impl Engine {
 
     /// Checks a query without running it.
     pub fn prepare(&mut self, text: &str) -> Result<Query, Diagnostics> {
-        let outcome = self.parse_one("<query>", text, '?').and_then(|Statement { kind, span }| {
+        let outcome = with_room(|| self.parse_one("<query>", text, '?')).and_then(|Statement { kind, span }| {
             let StatementKind::Query(body) = kind else {
                 return Err(Diagnostic::error("syntax", "this is not a query").at(span).help("end a query with `?`"));
             };
             let checker = Checker::new(&self.program, Namespace::User, &self.functions, &mut self.calculator);
-            let (rules, headings) = checker.query(&body, span)?;
+            let (rules, headings) = with_room(|| checker.query(&body, span))?;
             Ok(Query { text: text.to_owned(), rules, headings })
         });
         outcome.map_err(|error| self.report(error))
@@ -146,10 +147,16 @@ impl Engine {
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
         let rules: Vec<_> = query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect();
-        match self.evaluator.answer(&self.graph, &mut self.calculator, &rules) {
+        match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
         }
+    }
+
+    /// The work that the last query did, as the number of bindings that passed from one step of a plan to the next.
+    /// Unlike its time, this is the same on every run.
+    pub fn last_work(&self) -> u64 {
+        self.evaluator.bindings
     }
 
     /// Makes `function` callable from the rules loaded after this. An `Err` says why it has no value, and is treated
@@ -170,7 +177,7 @@ impl Engine {
 
     /// Whether `text` stops in the middle of a statement, so that a prompt should ask for another line.
     pub fn is_unfinished(text: &str) -> bool {
-        Parser::is_unfinished(text)
+        with_room(|| Parser::is_unfinished(text))
     }
 
     /// The predicates that the user can name, in the order of their definition.
@@ -209,11 +216,10 @@ impl Engine {
 
     /// The one statement of `text`, which gets `end` if it has no ending.
     fn parse_one(&mut self, name: &str, text: &str, end: char) -> Result<Statement, Diagnostic> {
-        let text = if Parser::is_unfinished(text) && !Parser::is_unfinished(&format!("{text}{end}")) {
-            format!("{text}{end}")
-        } else {
-            text.to_owned()
-        };
+        // On the same line, the mark would be part of a closing comment.
+        let endings = [format!("{text}{end}"), format!("{text}\n{end}")];
+        let ended = Parser::is_unfinished(text).then(|| endings.into_iter().find(|text| Parser::is_statements(text)));
+        let text = ended.flatten().unwrap_or_else(|| text.to_owned());
         let mut parser = Parser::new(self.sources.add(SourceFile::new(name, &text)), &text);
         let values = &mut self.calculator.values;
         let first = parser.next(values).unwrap_or_else(|| Err(Diagnostic::error("syntax", "the text is empty")))?;

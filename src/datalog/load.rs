@@ -16,6 +16,7 @@ use super::fact_file::FactFile;
 use super::facts::FactLog;
 use super::program::{Column, Namespace, Predicate, PredicateId, Program, Type};
 use super::query::{Action, Query};
+use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Declaration, Input, Name, Statement, StatementKind, Visit};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -116,7 +117,10 @@ impl Loader<'_> {
                     StatementKind::Fact(name, row) => {
                         parsed.facts.entry((name.text, row.len())).or_default().push(row, span);
                     }
-                    StatementKind::Include(path) => self.parse(read(&self.beside(&path), path.span)?, parsed),
+                    StatementKind::Include(path) => {
+                        let included = read(&self.beside(&path), path.span)?;
+                        with_room(|| self.parse(included, parsed));
+                    }
                     kind => parsed.statements.push(Statement { kind, span }),
                 }
                 Ok(())
@@ -148,11 +152,19 @@ impl Loader<'_> {
         });
         let columns: Vec<Column> = columns.collect();
         let program = &mut self.change.program;
-        if let Some(earlier) = program.own(&name.text, self.namespace).map(|id| program.get(id)) {
-            earlier.check_arity(columns.len(), self.namespace, name.span)?;
+        if let Some(id) = program.own(&name.text, self.namespace) {
+            let earlier = program.get(id);
             if earlier.columns().is_some_and(|earlier| earlier != columns) {
                 let error = Diagnostic::error("declared-twice", format!("`{}` is declared twice", name.text));
                 return Err(error.at(name.span).label(earlier.span, "first declared here").help("keep one `.decl`"));
+            }
+            earlier.check_arity(columns.len(), self.namespace, name.span)?;
+            // A rule's integers become floats when the rule is checked, which for an earlier load is past.
+            let widens = earlier.columns.is_none() && columns.iter().any(|column| column.kind == Type::Float);
+            if let Some(rule) = program.first_rule_with(id).filter(|_| widens) {
+                let message = format!("a `float` column of `{}` is declared after a rule that uses it", name.text);
+                let error = Diagnostic::error("declared-late", message).at(name.span).label(rule, "loaded earlier");
+                return Err(error.help("load the `.decl` together with that rule, or before it"));
             }
         }
         program.define(Predicate {

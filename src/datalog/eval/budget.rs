@@ -18,7 +18,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { tuples: 500_000_000, memory: 3 << 30, rounds: 12_000_000 }
+        Self { tuples: 250_000_000, memory: 3 << 30, rounds: 5_000_000 }
     }
 }
 
@@ -45,7 +45,8 @@ impl Budget {
 pub struct Interrupter(Arc<AtomicBool>);
 
 impl Interrupter {
-    /// Makes the running query end with an error. The engine keeps its facts, rules and finished results.
+    /// Makes the running query end with an error. The engine keeps its facts and rules, and the results
+    /// that the query did not touch.
     pub fn interrupt(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
