@@ -2,6 +2,7 @@
 //!
 //! Messages start in lower case and put the user's text in backticks. A code never changes its meaning.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
@@ -24,7 +25,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     severity: Severity,
-    code: &'static str,
+    code: Cow<'static, str>,
     message: String,
     /// The first label is the place of the finding. Others give context.
     labels: Vec<(Span, String)>,
@@ -34,7 +35,16 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// An error. `code` is a stable name in kebab case, such as `unknown-type`.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), labels: Vec::new(), help: None }
+        Self::new(Severity::Error, code, message)
+    }
+
+    /// A finding whose severity and code may come from a rule.
+    pub(crate) fn new(severity: Severity, code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
+        Self { severity, code: code.into(), message: message.into(), labels: Vec::new(), help: None }
+    }
+
+    pub(crate) fn set_severity(&mut self, severity: Severity) {
+        self.severity = severity;
     }
 
     /// A warning.
@@ -94,8 +104,8 @@ impl Diagnostic {
     }
 
     /// The stable name of this kind of finding.
-    pub fn code(&self) -> &'static str {
-        self.code
+    pub fn code(&self) -> &str {
+        &self.code
     }
 
     /// What is wrong.
@@ -149,6 +159,19 @@ impl Diagnostics {
         Some(self.files.get(&span.file())?.locate(span.range().start))
     }
 
+    /// Every place of one of these diagnostics, each with its label. The first is its [`Self::location`].
+    pub fn places<'a>(&'a self, diagnostic: &'a Diagnostic) -> impl Iterator<Item = (Location<'a>, &'a str)> {
+        let place = |(span, label): &'a (Span, String)| {
+            Some((self.files.get(&span.file())?.locate(span.range().start), label.as_str()))
+        };
+        diagnostic.labels.iter().filter_map(place)
+    }
+
+    /// Makes every warning an error.
+    pub fn make_errors(&mut self) {
+        self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
+    }
+
     /// The diagnostics with their underlined source, coloured with ANSI escapes.
     pub fn styled(&self) -> String {
         self.render(&Renderer::styled())
@@ -164,7 +187,7 @@ impl Diagnostics {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let title = level.primary_title(&diagnostic.message).id(diagnostic.code);
+        let title = level.primary_title(&diagnostic.message).id(diagnostic.code());
         let snippets = diagnostic.labels.iter().enumerate().map(|(index, (span, text))| {
             let file = &self.files[&span.file()];
             let range = span.range();

@@ -163,6 +163,11 @@ impl Sources {
         self.files.iter().map(|file| &**file)
     }
 
+    /// The id of every file, in the order added.
+    pub(crate) fn ids(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Location<'_> {
         self.get(span.file).locate(span.range().start)

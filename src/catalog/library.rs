@@ -20,7 +20,15 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "topology.dl",
     "features.dl",
     "matching.dl",
-    "plans.dl"
+    "plans.dl",
+    "definitions.dl",
+    "validation.dl",
+    "valid_types.dl",
+    "valid_templates.dl",
+    "valid_requirements.dl",
+    "valid_calls.dl",
+    "valid_workflows.dl",
+    "valid_substitution.dl"
 ];
 
 pub(super) fn files(folder: Option<&Path>) -> Result<Vec<SourceFile>, Diagnostics> {

@@ -1,5 +1,6 @@
 //! The embedder's entry: loads paths into an engine that has the TOSCA rules.
 
+mod check;
 mod library;
 
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use std::sync::Arc;
 pub use self::library::SHIPPED_RULES;
 use crate::datalog::{Answers, Budget, Engine, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{SourceFile, Sources};
+use crate::source::{FileId, SourceFile, Sources};
 use crate::tosca::{self, ImportOptions, Input};
 
 /// What to load into a [`Catalog`], and how.
@@ -37,6 +38,16 @@ pub struct Catalog {
     script: Script,
     findings: Diagnostics,
     left_out: usize,
+}
+
+/// An engine with all of its rules, and the TOSCA inputs that it still lacks.
+struct Prepared {
+    engine: Engine,
+    library: Script,
+    script: Script,
+    /// The user's.
+    rule_files: Vec<FileId>,
+    templates: Vec<Input>,
 }
 
 /// Whether `path` names a rule file. Those are loaded only when named, never from a folder.
@@ -98,7 +109,21 @@ impl CatalogBuilder {
     }
 
     /// Like [`Self::load`], with more rule files, whatever their names.
-    pub(crate) fn load_with(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
+    pub(crate) fn load_with(&self, rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
+        let Prepared { mut engine, library, script, templates, .. } = self.prepare(rules)?;
+        let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
+        engine.add_facts(loaded.facts)?;
+        let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
+        Ok(Catalog {
+            findings: Diagnostics::new(findings, engine.sources()),
+            engine,
+            script,
+            left_out: loaded.left_out,
+        })
+    }
+
+    /// Rules come first, so that a slip in one is reported without waiting for a large catalog.
+    fn prepare(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Prepared, Diagnostics> {
         // A mistyped folder would otherwise show only as an import that is missing.
         for folder in self.imports.roots.iter().chain(self.imports.map.iter().map(|(_, folder)| folder)) {
             folder.read_dir().map_err(|cause| unreadable(folder, &cause))?;
@@ -117,17 +142,10 @@ impl CatalogBuilder {
         engine.set_facts_folder(&self.facts_folder);
         tosca::define_quantities(&mut engine);
         let library = engine.load_library(library::files(self.rules_folder.as_deref())?)?;
-        // Rules come first, so that a slip in one is reported without waiting for a large catalog.
+        let library_files = engine.sources().ids().len();
         let script = engine.load(rules)?;
-        let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
-        engine.add_facts(loaded.facts)?;
-        let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
-        Ok(Catalog {
-            findings: Diagnostics::new(findings, engine.sources()),
-            engine,
-            script,
-            left_out: loaded.left_out,
-        })
+        let rule_files = engine.sources().ids().skip(library_files).collect();
+        Ok(Prepared { engine, library, script, rule_files, templates })
     }
 }
 

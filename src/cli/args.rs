@@ -11,7 +11,7 @@ use crate::tosca::ImportOptions;
 
 /// Asks questions about TOSCA templates in Datalog. Without a command, it starts the REPL.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 a file was invalid and left out, 2 the job could not be done.")]
+#[command(version, after_help = "Exit status: 0 done, 1 a file is invalid, 2 the job could not be done.")]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -50,6 +50,16 @@ pub(super) enum Command {
         /// TOSCA files, folders of them, and more .dl files
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
+    },
+    /// Validate TOSCA files, and report the violations of your own rules
+    #[command(after_help = "Example: toscalog check examples/compliance examples/compliance/memory.dl")]
+    Check {
+        /// TOSCA files, folders of them, and .dl files that define `violation`
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+        /// Treat warnings as errors
+        #[arg(long)]
+        strict: bool,
     },
     /// Work with the shipped rules
     #[command(subcommand)]

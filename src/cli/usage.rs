@@ -7,6 +7,7 @@ use clap::CommandFactory;
 use super::args::{Arguments, Command};
 use crate::catalog::is_rule_file;
 use crate::diagnostic::Diagnostic;
+use crate::report::Format;
 
 fn usage(message: String, help: &str) -> Diagnostic {
     Diagnostic::error("usage", message).help(help)
@@ -21,6 +22,14 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<
     {
         let help = "the command comes first: `toscalog query 'BODY?' PATH...`";
         return Some(usage(format!("`{}` stands before the command", first.display()), help));
+    }
+    match (command, options.format) {
+        (Some(Command::Check { .. }), Some(Format::Csv | Format::Tsv)) => {
+            return Some(usage("findings are not written as rows".into(), "use `--format text`, `json` or `sarif`"));
+        }
+        (Some(Command::Check { .. }), _) => {}
+        (_, Some(Format::Sarif)) => return Some(usage("only `check` writes SARIF".into(), "use `--format json`")),
+        _ => {}
     }
     match command {
         None => {

@@ -101,6 +101,11 @@ impl<'d> Node<'d> {
         matches!(&self.stored().content, Content::Plain(text) if spells_null(text))
     }
 
+    /// Whether the node is a scalar whose type follows from its spelling, as it does without quotes.
+    pub fn is_plain(self) -> bool {
+        matches!(self.stored().content, Content::Plain(_))
+    }
+
     pub fn is_list(self) -> bool {
         matches!(self.stored().content, Content::List(_))
     }

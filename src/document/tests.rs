@@ -27,9 +27,9 @@ fn tree(text: &str) -> String {
 }
 
 /// The code of the error, and the text that it underlines.
-fn refusal(text: &str) -> (&'static str, &str) {
+fn refusal(text: &str) -> (String, &str) {
     let error = parse(text).0.err().expect("the text is refused");
-    (error.code(), &text[error.span().unwrap().range()])
+    (error.code().to_owned(), &text[error.span().unwrap().range()])
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn places_count_bytes_and_columns_count_characters() {
 fn own_keys_win_over_merged_ones_and_earlier_merges_over_later() {
     let text = "- &a {x: a, y: a}\n- &b {y: b, z: b}\n- {<<: [*a, *b], x: own}\n- {'<<': *a}";
     assert_eq!(tree(text), "[{x=a y=a} {y=b z=b} {x=own y=a z=b} {<<={x=a y=a}}]");
-    assert_eq!(refusal("{<<: word}"), ("bad-merge", "word"));
+    assert_eq!(refusal("{<<: word}"), ("bad-merge".into(), "word"));
 }
 
 #[test]
@@ -96,14 +96,14 @@ fn lists_can_be_keys() {
 fn one_document_is_read() {
     assert_eq!(tree(""), "Null");
     assert_eq!(tree("---\na: b\n---\n"), "{a=b}");
-    assert_eq!(refusal("a: b\n---\nmore"), ("several-documents", "more"));
+    assert_eq!(refusal("a: b\n---\nmore"), ("several-documents".into(), "more"));
 }
 
 #[test]
 fn broken_text_is_refused_at_its_place() {
     assert_eq!(refusal("é: [b\n").0, "yaml-syntax");
-    assert_eq!(refusal("a: *nowhere"), ("yaml-syntax", "*"));
-    assert_eq!(refusal("a: &self [*self]"), ("alias-cycle", "*self"));
+    assert_eq!(refusal("a: *nowhere"), ("yaml-syntax".into(), "*"));
+    assert_eq!(refusal("a: &self [*self]"), ("alias-cycle".into(), "*self"));
 }
 
 #[test]

@@ -1,18 +1,21 @@
 //! Writes answers as a table, CSV, TSV or JSON. Each distinct value is formatted once, however many rows hold it.
 
+mod findings;
 mod json;
 mod separated;
 mod table;
 
 use std::io::{self, Write};
 
+pub(crate) use self::findings::{write_json as write_findings_json, write_sarif};
 use crate::datalog::Answers;
 
 /// How answers are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
-    /// Aligned columns, for people
+    /// Aligned columns or annotated source, for people
     #[default]
+    #[value(alias = "text")]
     Table,
     /// Comma-separated with a header, for spreadsheets
     Csv,
@@ -20,6 +23,8 @@ pub(crate) enum Format {
     Tsv,
     /// An array with one object per answer, keyed by variable name
     Json,
+    /// A SARIF 2.1.0 log, for the findings of `check`
+    Sarif,
 }
 
 pub(crate) fn write_answers(answers: &Answers, format: Format, out: &mut impl Write) -> io::Result<()> {
@@ -27,6 +32,6 @@ pub(crate) fn write_answers(answers: &Answers, format: Format, out: &mut impl Wr
         Format::Table => table::write(answers, out),
         Format::Csv => separated::write_csv(answers, out),
         Format::Tsv => separated::write_tsv(answers, out),
-        Format::Json => json::write(answers, out),
+        Format::Json | Format::Sarif => json::write(answers, out),
     }
 }

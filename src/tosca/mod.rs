@@ -3,6 +3,7 @@
 //! Each file is lowered on its own, in parallel, to a `unit` whose type names are still holes. Only then are names
 //! resolved, copies of a type merged and broken files left out, so a file gives all of its facts or none.
 
+mod check;
 mod dialect;
 mod emit;
 mod files;
@@ -22,16 +23,17 @@ mod unit;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use self::check::Validation;
 pub use self::imports::ImportOptions;
 pub(crate) use self::quantity::define_quantities;
 
 use self::identity::Identities;
 use self::names::Names;
 use self::scope::Resolution;
-use self::soundness::Soundness;
+use self::soundness::{Purpose, Soundness};
 use crate::datalog::Facts;
 use crate::diagnostic::Diagnostic;
-use crate::source::{SourceFile, Sources};
+use crate::source::{FileId, SourceFile, Sources};
 
 /// Something to load.
 #[derive(Clone, Debug)]
@@ -50,16 +52,28 @@ pub(crate) struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
     /// How many files were left out.
     pub left_out: usize,
+    /// The user's files that are of a known dialect, whether or not they were left out.
+    pub documents: Vec<FileId>,
 }
 
 /// Loads `inputs` and all that they import. The same inputs give the same result, in the same order.
 pub(crate) fn load(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
+    load_for(Purpose::Answers, inputs, options, sources)
+}
+
+/// Like [`load`], but a file with errors still gives what facts it can, and every finding is listed at its place.
+pub(crate) fn load_to_check(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
+    load_for(Purpose::Check, inputs, options, sources)
+}
+
+fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
     let files = files::gather(inputs, options, sources);
-    let mut soundness = Soundness::of_files(&files);
+    let mut soundness = Soundness::of_files(&files, purpose);
     let resolution = Resolution::new(&files, &soundness);
     let identities = Identities::new(&files, &resolution, &soundness);
     soundness.check_types(&files, &resolution, &identities);
     let names = Names::new(&files, &resolution, &identities, &soundness);
     let facts = emit::facts(&files, &resolution, &names, &soundness);
-    Loaded { facts, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
+    let documents = files.iter().skip(1).filter(|file| !file.unit.is_refused).filter_map(|file| file.id).collect();
+    Loaded { facts, documents, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
 }

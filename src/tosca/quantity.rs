@@ -10,6 +10,7 @@ struct Unit {
 }
 
 struct Dimension {
+    type_name: &'static str,
     function: &'static str,
     test: &'static str,
     example: &'static str,
@@ -22,18 +23,22 @@ const fn unit(symbol: &'static str, factor: i128, exponent: i32) -> Unit {
 
 #[rustfmt::skip]
 const DIMENSIONS: &[Dimension] = &[
-    Dimension { function: "bytes", test: "is_size", example: "a size such as `4 GB`", units: &[
+    Dimension { type_name: "scalar-unit.size", function: "bytes", test: "is_size",
+        example: "a size such as `4 GB`", units: &[
         unit("B", 1, 0), unit("kB", 1, 3), unit("MB", 1, 6), unit("GB", 1, 9), unit("TB", 1, 12),
         unit("KiB", 1 << 10, 0), unit("MiB", 1 << 20, 0), unit("GiB", 1 << 30, 0), unit("TiB", 1 << 40, 0),
     ] },
-    Dimension { function: "seconds", test: "is_duration", example: "a duration such as `30 s`", units: &[
+    Dimension { type_name: "scalar-unit.time", function: "seconds", test: "is_duration",
+        example: "a duration such as `30 s`", units: &[
         unit("d", 86_400, 0), unit("h", 3_600, 0), unit("m", 60, 0), unit("s", 1, 0),
         unit("ms", 1, -3), unit("us", 1, -6), unit("ns", 1, -9),
     ] },
-    Dimension { function: "hertz", test: "is_frequency", example: "a frequency such as `2.4 GHz`", units: &[
+    Dimension { type_name: "scalar-unit.frequency", function: "hertz", test: "is_frequency",
+        example: "a frequency such as `2.4 GHz`", units: &[
         unit("Hz", 1, 0), unit("kHz", 1, 3), unit("MHz", 1, 6), unit("GHz", 1, 9),
     ] },
-    Dimension { function: "bits_per_second", test: "is_bitrate", example: "a bitrate such as `10 Mbps`", units: &[
+    Dimension { type_name: "scalar-unit.bitrate", function: "bits_per_second", test: "is_bitrate",
+        example: "a bitrate such as `10 Mbps`", units: &[
         unit("bps", 1, 0), unit("Kbps", 1, 3), unit("Mbps", 1, 6), unit("Gbps", 1, 9), unit("Tbps", 1, 12),
         unit("Kibps", 1 << 10, 0), unit("Mibps", 1 << 20, 0), unit("Gibps", 1 << 30, 0), unit("Tibps", 1 << 40, 0),
         unit("Bps", 8, 0), unit("KBps", 8, 3), unit("MBps", 8, 6), unit("GBps", 8, 9), unit("TBps", 8, 12),
@@ -74,9 +79,27 @@ impl Dimension {
     }
 }
 
+fn dimension(type_name: &str) -> Option<&'static Dimension> {
+    DIMENSIONS.iter().find(|dimension| dimension.type_name == type_name)
+}
+
+/// The amount in base units, if `text` is a value of the `scalar-unit` type of that name.
+pub(super) fn amount_of(type_name: &str, text: &str) -> Option<f64> {
+    match dimension(type_name)?.amount(&text.into())? {
+        Value::Int(int) => Some(int as f64),
+        Value::Float(float) => Some(float),
+        _ => None,
+    }
+}
+
+/// What a value of the `scalar-unit` type of that name looks like.
+pub(super) fn example_of(type_name: &str) -> Option<&'static str> {
+    Some(dimension(type_name)?.example)
+}
+
 /// A text that sorts as versions do: `major.minor.fix.qualifier-build`, part by part, where a version with a qualifier
 /// comes before the same one without.
-fn version_key(value: &Value) -> Option<Value> {
+pub(super) fn version_key(value: &Value) -> Option<Value> {
     let text = value.to_string();
     let number = |part: &str| part.parse::<u64>().ok().filter(|_| !part.starts_with('+')).map(|n| format!("{n:020}"));
     let mut parts = text.trim().splitn(4, '.');

@@ -7,10 +7,11 @@ use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::files::File;
+use super::files::{BUILT_IN, File};
 use super::identity::{Identities, TypeId};
+use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
-use super::unit::{Need, Reference};
+use super::unit::{Need, Reference, Unit};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
@@ -19,6 +20,26 @@ const MAX_LISTED: usize = 3;
 
 /// A suggestion reads the name of every type, so only the first unknown names get one.
 const MAX_SUGGESTIONS: usize = 50;
+
+/// The errors after which the rest of a file still means what it says, and so can be checked.
+const LOCAL_ERRORS: [&str; 7] = [
+    "wrong-shape",
+    "missing-key",
+    "duplicate-key",
+    "duplicate-name",
+    "unknown-template",
+    "copy-cycle",
+    "missing-version",
+];
+
+/// Why files are loaded.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// No answer may rest on a file with an error.
+    Answers,
+    /// As many faults as possible are to be found in one run.
+    Check,
+}
 
 #[derive(Clone, Copy)]
 enum State {
@@ -33,6 +54,7 @@ enum State {
 
 /// The fate of each file.
 pub(super) struct Soundness {
+    purpose: Purpose,
     states: Vec<State>,
     /// By file, what was found after it was lowered.
     findings: Vec<Vec<Diagnostic>>,
@@ -42,15 +64,26 @@ pub(super) struct Soundness {
 
 impl Soundness {
     /// Leaves out the files that could not be lowered or lack an import, and those that import them.
-    pub fn of_files(files: &[File]) -> Self {
+    pub fn of_files(files: &[File], purpose: Purpose) -> Self {
         let mut importers = vec![Vec::new(); files.len()];
         for (index, file) in files.iter().enumerate() {
             file.links.iter().for_each(|link| importers[link.file].push((index, link.span)));
         }
+        let is_fatal =
+            |found: &Diagnostic| found.severity() == Severity::Error && !LOCAL_ERRORS.contains(&found.code());
+        let is_faulty = |unit: &Unit| match purpose {
+            Purpose::Answers => unit.has_errors(),
+            Purpose::Check => unit.is_refused || unit.diagnostics.iter().any(is_fatal),
+        };
         let states =
-            files.iter().map(|file| if file.unit.has_errors() { State::Faulty } else { State::Sound }).collect();
-        let mut soundness =
-            Self { states, findings: vec![Vec::new(); files.len()], importers, suggestions_left: MAX_SUGGESTIONS };
+            files.iter().map(|file| if is_faulty(&file.unit) { State::Faulty } else { State::Sound }).collect();
+        let mut soundness = Self {
+            purpose,
+            states,
+            findings: vec![Vec::new(); files.len()],
+            importers,
+            suggestions_left: MAX_SUGGESTIONS,
+        };
         soundness.spread(|_| Vec::new());
         soundness
     }
@@ -78,7 +111,7 @@ impl Soundness {
     }
 
     fn note(&mut self, file: usize, finding: Diagnostic) {
-        if finding.severity() == Severity::Error {
+        if finding.severity() == Severity::Error && self.purpose == Purpose::Answers {
             self.states[file] = State::Faulty;
         }
         self.findings[file].push(finding);
@@ -97,16 +130,30 @@ impl Soundness {
             let mut reported = HashSet::new();
             for (reference, &target) in file.unit.references.iter().zip(&resolution.targets[index]) {
                 let name = file.unit.str(reference.name);
+                if self.purpose == Purpose::Check
+                    && file.unit.is_version_2
+                    && target.is_some_and(|choice| resolution.homes[resolution.choices[choice][0]] == BUILT_IN)
+                    && !is_primitive_in_2(name)
+                {
+                    let warning = Diagnostic::warning("implicit-type", format!("TOSCA 2.0 has no built-in `{name}`"));
+                    let help = "the type of 1.3 is used; define it, or import a profile that does";
+                    self.note(index, warning.at(reference.span).help(help));
+                }
                 match target {
                     _ if matches!(reference.need, Need::NameOrType | Need::IfType) => {}
-                    Some(choice) if unambiguous[choice] && reference.need == Need::Tolerated => {
+                    Some(choice) if unambiguous[choice] && reference.need.is_tolerated() => {
                         tolerant.push((index, reference, choice))
                     }
                     Some(choice) if unambiguous[choice] => users[choice].push((index, reference.span)),
-                    _ if !reported.insert((name, reference.kind, reference.need == Need::Tolerated)) => {}
+                    _ if !reported.insert((name, reference.kind, reference.need.is_tolerated())) => {}
                     Some(choice) => self.note(index, ambiguous(files, resolution, identities, name, reference, choice)),
                     None => {
-                        let finding = self.unknown(files, name, reference);
+                        let mut finding = self.unknown(files, name, reference);
+                        // Answers can do without such a type. A valid file may lack only what its users import.
+                        let is_needed = file.unit.is_version_2 || reference.kind == Kind::Data;
+                        if self.purpose == Purpose::Check && (is_needed || reference.need == Need::Expected) {
+                            finding.set_severity(Severity::Error);
+                        }
                         self.note(index, finding);
                     }
                 }
@@ -207,6 +254,10 @@ impl Soundness {
         for (index, file) in files.iter().enumerate() {
             let findings = file.unit.diagnostics.iter().chain(&self.findings[index]);
             match self.states[index] {
+                _ if self.purpose == Purpose::Check => {
+                    errors.extend(findings.cloned());
+                    errors.extend(broken_dependency(&file.name, &dependents[index]));
+                }
                 State::Sound => warnings.extend(findings),
                 State::Faulty => {
                     // A template and its copies report the same slip.
@@ -227,7 +278,7 @@ impl Soundness {
 }
 
 fn finding(reference: &Reference, code: &'static str, message: String) -> Diagnostic {
-    let finding = if reference.need == Need::Tolerated {
+    let finding = if reference.need.is_tolerated() {
         Diagnostic::warning(code, message)
     } else {
         Diagnostic::error(code, message)

@@ -98,10 +98,18 @@ pub(super) enum Need {
     TemplateOrType,
     /// The name stays as written, with a warning.
     Tolerated,
+    /// The same, but `check` calls it an error.
+    Expected,
     /// It need not be a type's name at all, and stays as written.
     NameOrType,
     /// It need not be a type's name at all, and the rows that hold it are dropped.
     IfType,
+}
+
+impl Need {
+    pub fn is_tolerated(self) -> bool {
+        matches!(self, Need::Tolerated | Need::Expected)
+    }
 }
 
 /// A type's name where it is used.
@@ -165,12 +173,14 @@ pub(super) struct Unit {
     pub diagnostics: Vec<Diagnostic>,
     /// The file is TOSCA 2.0, which has no normative types and sees only what it imports.
     pub is_version_2: bool,
+    /// Nothing of the file could be read.
+    pub is_refused: bool,
 }
 
 impl Unit {
     /// A file of which nothing could be read.
     pub fn refused(error: Diagnostic) -> Self {
-        Self { diagnostics: vec![error], ..Self::default() }
+        Self { diagnostics: vec![error], is_refused: true, ..Self::default() }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -6,7 +6,8 @@ use super::values::called_function;
 use crate::document::Node;
 use crate::tosca::unit::{Cell, Kind, Need};
 
-const OPERATORS: [&str; 12] = [
+/// The operators of constraints and of filters.
+pub(crate) const OPERATORS: [&str; 12] = [
     "equal",
     "greater_than",
     "greater_or_equal",

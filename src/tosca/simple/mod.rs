@@ -18,7 +18,9 @@ mod workflows;
 
 use hashbrown::HashMap;
 
+pub(super) use self::filters::OPERATORS as FILTER_OPERATORS;
 use self::shape::{Entry, Facets};
+pub(super) use self::values::{FUNCTIONS, called_function};
 use super::dialect::{VERSION_2, is_simple_profile};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;
@@ -65,7 +67,7 @@ impl Lowering {
         let repositories = self.repositories(root.get("repositories"));
         for entry in self.keys(root, "a TOSCA file") {
             match (entry.name, section_kind(entry.name)) {
-                (_, Some(kind)) => self.types(kind, entry),
+                (_, Some(kind)) => self.types(kind, entry, root.get("profile")),
                 ("metadata", _) => self.metadata(Facets::new("file_metadata", &[Cell::File]), entry),
                 ("imports", _) => self.imports(entry.value, &repositories),
                 ("repositories", _) => {}

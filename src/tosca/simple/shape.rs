@@ -181,9 +181,11 @@ impl Lowering {
     /// Records a key once for each type that it lists. A type that is not loaded fits nothing that is, so its
     /// absence changes no answer.
     pub(super) fn type_facets(&mut self, facets: Facets, entry: Entry<'_>, kind: Kind, other_kind: Option<Kind>) {
+        let is_own = facets.predicate == "type_setting" && entry.name == "valid_source_types";
+        let need = if is_own { Need::Expected } else { Need::Tolerated };
         for member in members(entry.value) {
             let Some(name) = self.name(member, "a type's name") else { continue };
-            let name = self.unit.reference(name, member.span(), kind, other_kind, Need::Tolerated);
+            let name = self.unit.reference(name, member.span(), kind, other_kind, need);
             self.put(facets, entry.name, name, member.span());
         }
     }

@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::operations::Side;
 use super::shape::{Entry, Facets};
+use crate::document::Node;
 use crate::tosca::unit::{Cell, Definition, Kind, Need};
 
 /// The specification derives its root types from this, and does not define it.
@@ -14,7 +15,7 @@ const TYPE_KEYS: &[&str] = &["description", "version", "mime_type", "constraints
 const SCALAR_KEYS: &[&str] = &["units", "prefixes", "canonical_unit"];
 
 impl Lowering {
-    pub(super) fn types(&mut self, kind: Kind, section: Entry<'_>) {
+    pub(super) fn types(&mut self, kind: Kind, section: Entry<'_>, profile: Option<Node<'_>>) {
         for entry in self.named(section.value, section.name) {
             let first_row = self.unit.row_count();
             let this = Cell::Defined(self.unit.definitions.len() as u32);
@@ -24,6 +25,10 @@ impl Lowering {
             self.defined_at(this, entry.key);
             let parent = self.parent(this, kind, entry);
             self.type_body(this, kind, entry);
+            // Two profiles never share a type, however alike their definitions are.
+            if let Some(profile) = profile {
+                self.facet(Facets::new("type_setting", &[this]), Entry { name: "profile", value: profile, ..entry });
+            }
             let rows = first_row..self.unit.row_count();
             self.unit.definitions.push(Definition { kind, name, rows, parent });
         }

@@ -1,0 +1,35 @@
+//! Validation as the embedder calls it.
+
+use super::{CatalogBuilder, Prepared};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::tosca::{self, Validation};
+
+impl CatalogBuilder {
+    /// Validates the TOSCA files, runs the `violation` rules of the `.dl` files, and returns every finding in the
+    /// order of files and lines. The `Err` is for a job that could not be done, such as a fault in a rule.
+    ///
+    /// ```
+    /// let text = "tosca_definitions_version: tosca_simple_yaml_1_3
+    /// topology_template: {node_templates: {db: {type: DBMS, properties: {port: high}}}}";
+    /// let findings = toscalog::Catalog::builder().text("db.yaml", text).check()?;
+    /// let codes: Vec<_> = findings.iter().map(|finding| finding.code()).collect();
+    /// assert_eq!(codes, ["wrong-value-type"]);
+    /// # Ok::<(), toscalog::Diagnostics>(())
+    /// ```
+    pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
+        let Prepared { mut engine, library, script, rule_files, templates } = self.prepare(Vec::new())?;
+        let loaded = tosca::load_to_check(&templates, &self.imports, engine.sources_mut());
+        if loaded.documents.is_empty() && loaded.diagnostics.is_empty() {
+            let error = Diagnostic::error("nothing-to-check", "these paths hold no TOSCA file");
+            return Err(Diagnostics::new(
+                vec![error.help("name a template, a CSAR or a folder of them")],
+                engine.sources(),
+            ));
+        }
+        let validation = Validation::new(&loaded);
+        engine.add_facts(loaded.facts)?;
+        let mut findings = validation.findings(&mut engine, &rule_files)?;
+        findings.extend(library.warnings.iter().chain(script.warnings.iter()).cloned());
+        Ok(Diagnostics::new(findings, engine.sources()))
+    }
+}

@@ -1,0 +1,39 @@
+//! `toscalog check`: validates TOSCA files and runs the user's `violation` rules.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::Outcome;
+use super::args::Options;
+use super::console::{Failure, Status, note, print};
+use crate::diagnostic::Severity;
+use crate::report::{Format, write_findings_json, write_sarif};
+
+pub(super) fn run(paths: &[PathBuf], strict: bool, options: &Options) -> Outcome {
+    let mut findings = options.catalog(paths).check()?;
+    if strict {
+        findings.make_errors();
+    }
+    let format = options.format.unwrap_or_default();
+    let printed = print(|out| match format {
+        Format::Json => write_findings_json(&findings, out),
+        Format::Sarif => write_sarif(&findings, out),
+        _ if findings.is_empty() => Ok(()),
+        _ if anstream::AutoStream::choice(out.get_ref()) == anstream::ColorChoice::Never => {
+            writeln!(out, "{findings}\n")
+        }
+        _ => writeln!(out, "{}\n", findings.styled()),
+    });
+    // The verdict stands even if nobody reads to the end.
+    if !matches!(printed, Err(Failure::ClosedPipe)) {
+        printed?;
+        if format == Format::Table {
+            let counted = |severity, noun| match findings.iter().filter(|found| found.severity() == severity).count() {
+                1 => format!("1 {noun}"),
+                count => format!("{count} {noun}s"),
+            };
+            note(&format!("{}, {}", counted(Severity::Error, "error"), counted(Severity::Warning, "warning")));
+        }
+    }
+    Ok(if findings.has_errors() { Status::Finding } else { Status::Done })
+}

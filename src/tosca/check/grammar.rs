@@ -1,0 +1,333 @@
+//! Holds a document against the tables of `forms`, and checks the arguments of the calls in it.
+
+use super::Version;
+use super::forms::{FILE, Form, IMPORT, Record, Since};
+use super::literals::{described, integer, is_string, is_version};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::document::{Node, Shape};
+use crate::tosca::simple::{FILTER_OPERATORS, called_function};
+
+const MANY: usize = usize::MAX;
+
+/// The least and the most arguments of each function.
+const ARITIES: [(&[&str], usize, usize); 8] = [
+    (&["get_input", "concat", "and", "or", "union", "intersection", "sum", "product"], 1, MANY),
+    (&["get_property", "get_attribute", "get_artifact", "available_allocation"], 2, MANY),
+    (&["get_nodes_of_type", "not", "length", "round", "floor", "ceil"], 1, 1),
+    (&["join"], 1, 2),
+    (&["token"], 3, 3),
+    (&["get_operation_output"], 4, 4),
+    (
+        &["xor", "equal", "greater_than", "greater_or_equal", "less_than", "less_or_equal", "valid_values", "matches"],
+        2,
+        2,
+    ),
+    (&["has_prefix", "has_suffix", "contains", "has_entry", "has_key", "difference", "quotient", "remainder"], 2, 2),
+];
+
+struct Grammar {
+    version: Version,
+    findings: Vec<Diagnostic>,
+}
+
+pub(super) fn check(root: Node<'_>, text: &str, version: Version) -> Vec<Diagnostic> {
+    let mut grammar = Grammar { version, findings: Vec::new() };
+    grammar.record(root, root, &FILE);
+    grammar.header(root);
+    grammar.anchors(root, text);
+    for import in root.get("imports").into_iter().flat_map(Node::items) {
+        // 1.0 and 1.1 give each import a name.
+        let named = import.entries().map(|(_, body)| body).find(|_| import.entries().len() == 1);
+        let import = named.filter(|body| body.is_map() || version != Version::Two).unwrap_or(import);
+        if import.is_map() {
+            grammar.record(import, import, &IMPORT);
+        }
+    }
+    if version == Version::Extended {
+        grammar.findings.iter_mut().for_each(|found| found.set_severity(Severity::Warning));
+    }
+    grammar.findings
+}
+
+/// Whether the node is `[low, high]`, with whole numbers in order and from `least` up, or with no upper bound.
+pub(super) fn is_range(node: Node<'_>, least: i128) -> bool {
+    let [low, high] = node.items().map(|end| end.text().unwrap_or_default()).collect::<Vec<_>>()[..] else {
+        return false;
+    };
+    let high = if high.eq_ignore_ascii_case("unbounded") { Some(i128::MAX) } else { integer(high) };
+    integer(low).zip(high).is_some_and(|(low, high)| least <= low && low <= high)
+}
+
+impl Grammar {
+    fn is_two(&self) -> bool {
+        self.version == Version::Two
+    }
+
+    fn add(&mut self, finding: Diagnostic, place: Node<'_>, help: impl Into<String>) {
+        self.findings.push(finding.at(place.span()).help(help));
+    }
+
+    fn wrong(&mut self, node: Node<'_>, expected: &str, help: &str) {
+        let message = format!("expected {expected}, found {}", described(node));
+        self.add(Diagnostic::error("wrong-shape", message), node, help);
+    }
+
+    /// A shape that has a plain meaning, though the specification asks for another.
+    fn bent(&mut self, node: Node<'_>, expected: &str, help: &str) {
+        let message = format!("expected {expected}, found {}", described(node));
+        self.add(self.version.fault("wrong-shape", message), node, help);
+    }
+
+    /// What is asked of the first keys of a file.
+    fn header(&mut self, root: Node<'_>) {
+        let version = root.entries().enumerate().find(|(_, (key, _))| key.text() == Some("tosca_definitions_version"));
+        if let Some((1.., (key, name))) = version {
+            // Tools that sort their keys commonly break this. The test suites of 1.0 and 2.0 insist on it.
+            let is_tested = self.is_two() || name.text() == Some("tosca_simple_yaml_1_0");
+            let finding = if is_tested { Diagnostic::error } else { Diagnostic::warning };
+            self.add(
+                finding("misplaced-version", "`tosca_definitions_version` must be the first key"),
+                key,
+                "move it to the top of the file",
+            );
+        }
+        if let (Some(profile), Some(service)) = (root.get("profile"), root.get("service_template")) {
+            // A profile may ship the services that implement its abstract types.
+            let finding =
+                if service.get("substitution_mappings").is_some() { Diagnostic::warning } else { Diagnostic::error };
+            let finding = finding("profile-with-service", "a profile cannot have a `service_template`");
+            self.add(finding, profile, "move the service to a file that imports the profile");
+        }
+        for (key, value) in root.get("metadata").into_iter().flat_map(Node::entries) {
+            match (key.text().unwrap_or_default(), self.is_two()) {
+                ("template_name", true) if !value.is_map() && !value.is_list() && !is_string(value) => {
+                    let error =
+                        Diagnostic::error("wrong-shape", format!("expected a name, found {}", described(value)));
+                    self.add(error, key, "write a name, in quotes if it looks like a number");
+                }
+                ("template_name" | "template_author", false) if value.is_map() || value.is_list() => {
+                    self.wrong(value, "a text", "write a single line");
+                }
+                ("template_version", false) if !value.is_null() => self.version_number(value),
+                _ => {}
+            }
+        }
+    }
+
+    /// The entries of `dsl_definitions` exist only for their anchors.
+    fn anchors(&mut self, root: Node<'_>, text: &str) {
+        let Some(section) = root.get("dsl_definitions") else { return };
+        if !section.is_map() {
+            return self.bent(section, "a map of anchored values", "write `name: &anchor value` lines");
+        }
+        for (key, value) in section.entries().filter(|(_, value)| value.spelling().is_some()) {
+            if !text.get(key.span().range().end..value.span().range().end).is_none_or(|rest| rest.contains('&')) {
+                let fault =
+                    self.version.fault("missing-anchor", "this definition has no anchor, so nothing can use it");
+                self.add(fault, key, "write `name: &anchor value`");
+            }
+        }
+    }
+
+    /// Checks the map `node`, which stands under the key `name`.
+    fn record(&mut self, name: Node<'_>, node: Node<'_>, record: &Record) {
+        let known = || record.keys.iter().copied().flatten();
+        let is_two = self.is_two();
+        for (key, value) in node.entries() {
+            let word = key.spelling().unwrap_or_default();
+            match (known().find(|(name, ..)| *name == word), record.others) {
+                (Some((_, since, form)), _) if *since != Since::OldOnly || !is_two => {
+                    if *since == if is_two { Since::Old } else { Since::New } {
+                        let version = if is_two { "the Simple Profile" } else { "TOSCA 2.0" };
+                        let message = format!("`{word}` is a key of {} only in {version}", record.what);
+                        let help = "use the form of the version that this file declares";
+                        self.add(Diagnostic::warning("other-version-key", message), key, help);
+                    }
+                    if value.is_null() {
+                        self.empty(key, form, record);
+                    } else {
+                        self.form(key, value, form);
+                    }
+                }
+                (_, Some(form)) if !is_two => self.form(key, value, form),
+                _ => {
+                    let message = format!("`{word}` is not a key of {}", record.what);
+                    // A stray key among the sections hides all that it holds. Deeper down, tools add their own.
+                    let is_section = matches!(record.what, "a TOSCA file" | "a topology" | "a node template");
+                    let finding = match is_section && (value.is_map() || value.is_list()) {
+                        true => Diagnostic::error("unknown-key", message),
+                        false => self.version.fault("unknown-key", message),
+                    };
+                    let finding = finding.at(key.span()).help("check its spelling and indentation");
+                    self.findings
+                        .push(finding.suggest(word, known().map(|&(name, ..)| name).filter(|&name| name != word)));
+                }
+            }
+        }
+        for &(key, _) in record.required.iter().filter(|&&(_, since)| since == Since::All || is_two) {
+            if node.entries().all(|(written, _)| written.text() != Some(key)) {
+                let message = format!("{} must have `{key}`", record.what);
+                // A refinement inherits what an artifact needs.
+                let finding = if record.what == "an artifact" { Diagnostic::warning } else { Diagnostic::error };
+                self.add(finding("missing-key", message), name, format!("add `{key}: ...`"));
+            }
+        }
+    }
+
+    /// TOSCA 2.0 has no empty sections.
+    fn empty(&mut self, key: Node<'_>, form: &Form, owner: &Record) {
+        if self.is_two() && matches!(form, Form::Map(_) | Form::Sequence(_) | Form::List(_) | Form::Keys(_)) {
+            let is_section = matches!(owner.what, "a TOSCA file" | "a topology");
+            let finding = if is_section { Diagnostic::error } else { Diagnostic::warning };
+            let message = format!("`{}` is empty", key.spelling().unwrap_or_default());
+            self.add(finding("empty-section", message), key, "fill it, or leave the key out");
+        }
+    }
+
+    fn form(&mut self, key: Node<'_>, node: Node<'_>, form: &Form) {
+        let is_scalar = node.spelling().is_some();
+        match form {
+            _ if node.is_null() => {}
+            Form::Any => {}
+            Form::Value | Form::Clause => self.calls(node),
+            Form::Text | Form::Name if !is_scalar => self.wrong(node, "a single value", "write a text here"),
+            Form::Text if !is_string(node) => self.bent(node, "a text", "put it in quotes"),
+            Form::Text | Form::Name => {}
+            Form::Names if node.is_map() => self.wrong(node, "a list of names", "write `[a, b]`"),
+            Form::Names if is_scalar => self.bent(node, "a list of names", "put it in brackets"),
+            Form::Names => node.items().for_each(|item| self.form(key, item, &Form::Name)),
+            Form::Bool if matches!(node.shape(), Shape::Bool(_)) => {}
+            Form::Bool => self.bent(node, "`true` or `false`", "write one of the two, without quotes"),
+            Form::Count if node.is_map() || node.text().is_some_and(|text| text.starts_with('$')) => self.calls(node),
+            Form::Count if node.text().and_then(integer).is_some_and(|count| count >= 0) => {}
+            Form::Count => self.wrong(node, "a whole number", "write 0 or more, or call a function"),
+            // The loader reports bounds that it cannot read.
+            Form::Range if node.items().len() != 2 || is_range(node, 0) => {}
+            Form::Range if node.items().any(|end| end.text().and_then(integer).is_none()) => {}
+            Form::Range => {
+                let error = Diagnostic::error("invalid-range", "the lower bound lies above the upper one");
+                self.add(error, node, "write `[low, high]`");
+            }
+            Form::VersionNumber => self.version_number(node),
+            Form::OneOf(words) if node.text().is_some_and(|text| words.contains(&&*text.to_lowercase())) => {}
+            Form::OneOf(words) => self.bent(node, &format!("one of `{}`", words.join("`, `")), "write one of those"),
+            Form::Metadata if !node.is_map() => self.bent(node, "a map", "write `name: value` lines"),
+            Form::Metadata => {}
+            Form::Constraints => self.constraints(node),
+            Form::Map(inner) | Form::Sequence(inner) | Form::Entries(inner) => self.named(node, form, inner),
+            Form::List(inner) if node.is_list() => node.items().for_each(|item| self.form(item, item, inner)),
+            Form::List(_) => self.bent(node, "a list", "start each item with `- `"),
+            Form::Short(_) if !node.is_map() => {}
+            Form::Refinement(record) if !is_definition(node, record) => self.calls(node),
+            Form::Keys(record) | Form::Short(record) | Form::Refinement(record) if node.is_map() => {
+                self.record(key, node, record);
+            }
+            Form::Keys(record) | Form::Short(record) | Form::Refinement(record) => {
+                self.bent(node, &format!("the keys of {}", record.what), "write `key: value` lines under the name");
+            }
+        }
+    }
+
+    fn named(&mut self, node: Node<'_>, form: &Form, inner: &Form) {
+        match form {
+            Form::Map(_) if !node.is_map() => self.bent(node, "a map", "write `name: ...` lines, without `- `"),
+            Form::Sequence(_) if !node.is_list() => self.bent(node, "a list", "start each entry with `- `"),
+            _ => {}
+        }
+        let listed = node.items().filter(|item| item.entries().len() == 1).flat_map(Node::entries);
+        for (name, value) in node.entries().chain(listed) {
+            if name.spelling().is_some() && (!is_string(name) || name.text() == Some("")) {
+                let fault = self.version.fault("invalid-name", format!("{} is no name", described(name)));
+                self.add(fault, name, "write a text that is not empty, in quotes if it looks like a number");
+            }
+            self.form(name, value, inner);
+        }
+    }
+
+    fn version_number(&mut self, node: Node<'_>) {
+        let text = node.text().unwrap_or_default();
+        if !is_version(text) {
+            // Such as `1`, `v2.1` or `1.0.0-SNAPSHOT`.
+            let mut parts = text.trim_start_matches('v').split(['.', '-']);
+            let is_plain = parts.next().and_then(integer).is_some() && parts.all(|part| !part.is_empty());
+            let finding = if is_plain { Diagnostic::warning } else { Diagnostic::error };
+            let finding = finding("invalid-version", format!("expected a version, found {}", described(node)));
+            self.add(finding, node, "write `major.minor[.fix[.qualifier[-build]]]`");
+        }
+    }
+
+    fn constraints(&mut self, node: Node<'_>) {
+        if !node.is_list() {
+            self.bent(node, "a list of constraints", "start each with `- `");
+        }
+        for item in node.items().filter(|item| !item.is_map()) {
+            self.wrong(item, "a constraint", "write `operator: argument`");
+        }
+        for (key, argument) in node.entries().chain(node.items().flat_map(Node::entries)) {
+            let operator = key.spelling().unwrap_or_default();
+            let expected = match operator {
+                "in_range" if argument.items().len() != 2 => "a lower and an upper bound",
+                "valid_values" if !argument.is_list() => "a list of values",
+                "length" | "min_length" | "max_length" if argument.text().and_then(integer).is_none() => {
+                    "a whole number"
+                }
+                "pattern" if argument.text().is_none() => "a regular expression",
+                _ if FILTER_OPERATORS.contains(&operator) || self.is_two() => continue,
+                _ => {
+                    let error = Diagnostic::error("invalid-constraint", format!("`{operator}` is no constraint"));
+                    let error = error.at(key.span()).help(format!("use one of `{}`", FILTER_OPERATORS.join("`, `")));
+                    self.findings.push(error.suggest(operator, FILTER_OPERATORS));
+                    continue;
+                }
+            };
+            let error = Diagnostic::error("invalid-constraint", format!("`{operator}` needs {expected}"));
+            self.add(error, key, format!("write {expected} after it"));
+        }
+    }
+
+    /// Checks the arguments of every call within a value.
+    fn calls(&mut self, node: Node<'_>) {
+        if let (Some(function), Some((key, written))) = (called_function(node, self.is_two()), node.entries().next()) {
+            let lone = Some(written).filter(|written| !written.is_list() && !written.is_null());
+            let arguments: Vec<_> = written.items().chain(lone).collect();
+            // `token` is also a property of a credential, which a map may have as its only key.
+            let is_data = !self.is_two() && function == "token" && !written.is_list();
+            if let Some(expected) = self.expected_arguments(function, &arguments).filter(|_| !is_data) {
+                let error = Diagnostic::error("invalid-call", format!("`{function}` needs {expected}"));
+                self.add(error, key, "mend the list of arguments");
+            }
+        }
+        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|part| self.calls(part));
+    }
+
+    /// What the function needs, if the arguments are something else.
+    fn expected_arguments(&self, function: &str, arguments: &[Node<'_>]) -> Option<String> {
+        let &(_, least, most) = ARITIES.iter().find(|(names, ..)| names.contains(&function))?;
+        if !(least..=most).contains(&arguments.len()) {
+            let count = match most {
+                MANY => format!("at least {least}"),
+                _ if most == least => least.to_string(),
+                _ => format!("{least} or {most}"),
+            };
+            let noun = if count.ends_with(" 1") || count == "1" { "argument" } else { "arguments" };
+            return Some(format!("{count} {noun}, and has {}", arguments.len()));
+        }
+        let constant =
+            |index: usize| arguments.get(index).filter(|node| node.text().is_some_and(|text| !text.starts_with('$')));
+        let expected = match function {
+            "token" if constant(2).is_some_and(|index| !matches!(index.shape(), Shape::Int(0..))) => {
+                "an index as its third argument"
+            }
+            "join" if constant(0).is_some() => "a list as its first argument",
+            "valid_values" if constant(1).is_some() => "a list as its second argument",
+            "get_input" | "get_property" | "get_attribute" if arguments[0].is_list() => "a name as its first argument",
+            _ => return None,
+        };
+        Some(expected.to_owned())
+    }
+}
+
+/// Whether a map has a key of a definition, and so is no bare value.
+fn is_definition(node: Node<'_>, record: &Record) -> bool {
+    node.entries().any(|(key, _)| record.keys.iter().copied().flatten().any(|&(name, ..)| key.text() == Some(name)))
+}

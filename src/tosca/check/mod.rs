@@ -1,0 +1,110 @@
+//! Validation: the grammar of each document, each value against its definition, and the violations that rules find.
+//!
+//! Facts have lost how a value was spelt and where its parts stand, so the documents are parsed again here. That
+//! keeps all of the cost out of ordinary loading. What a definition inherits is asked of the engine.
+
+mod clauses;
+mod definitions;
+#[rustfmt::skip]
+mod forms;
+mod grammar;
+mod literals;
+mod places;
+mod scalars;
+mod values;
+mod violations;
+
+use hashbrown::{HashMap, HashSet};
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use self::definitions::Definitions;
+use self::places::{Places, Stated};
+use self::values::Site;
+use super::Loaded;
+use super::dialect::{VERSION_2, is_simple_profile};
+use crate::datalog::Engine;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::document::{Document, Node};
+use crate::source::{FileId, SourceFile};
+
+/// Which specification a document answers to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Version {
+    Simple,
+    /// A dialect that extends the Simple Profile in ways that are not known here.
+    Extended,
+    Two,
+}
+
+impl Version {
+    fn of(root: Node<'_>) -> Self {
+        match root.get("tosca_definitions_version").and_then(Node::text) {
+            Some(VERSION_2) => Version::Two,
+            Some(name) if !is_simple_profile(name) || !name.contains("yaml") => Version::Extended,
+            _ => Version::Simple,
+        }
+    }
+
+    /// An error in 2.0, and a warning in the earlier versions, whose working templates commonly have the fault.
+    fn fault(self, code: &'static str, message: impl Into<String>) -> Diagnostic {
+        if self == Version::Two { Diagnostic::error(code, message) } else { Diagnostic::warning(code, message) }
+    }
+}
+
+/// What validation keeps of a load, whose facts go on to the engine.
+pub(crate) struct Validation {
+    documents: Vec<FileId>,
+    stated: Vec<Stated>,
+    loading: Vec<Diagnostic>,
+}
+
+impl Validation {
+    pub fn new(loaded: &Loaded) -> Self {
+        let stated = loaded.facts.par_iter().flat_map_iter(|facts| facts.iter().filter_map(Stated::new)).collect();
+        Self { documents: loaded.documents.clone(), stated, loading: loaded.diagnostics.clone() }
+    }
+
+    /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
+    pub fn findings(self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
+        let definitions = Definitions::ask(engine)?;
+        let places = Places::new(&self.stated);
+        let mut findings = violations::ask(engine, &places, rules)?;
+        let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
+        for site in self.stated.iter().filter_map(|stated| Site::new(stated, &definitions)) {
+            sites.entry(site.span.file()).or_default().push(site);
+        }
+        let sources = engine.sources();
+        let check = |&id: &FileId| {
+            Some((id, document(id, sources.get(id), sites.get(&id).map_or(&[], Vec::as_slice), &definitions)?))
+        };
+        let checked: Vec<_> = self.documents.par_iter().filter_map(check).collect();
+
+        // The grammar knows more keys and versions than the loader, so where it was applied it has the last word.
+        let parsed: HashSet<_> = checked.iter().map(|&(id, _)| id).collect();
+        let is_superseded = |found: &Diagnostic| {
+            found.code() == "unknown-key" && found.span().is_some_and(|span| parsed.contains(&span.file()))
+        };
+        let mut all: Vec<_> = self.loading.into_iter().filter(|found| !is_superseded(found)).collect();
+        // One slip may be met by the loader and by the grammar, each with its own words.
+        let start = |found: &Diagnostic| found.span().map(|span| (span.file(), span.range().start));
+        let met: HashSet<_> = all.iter().map(|found| (start(found), found.code().to_owned())).collect();
+        let own = checked.into_iter().flat_map(|(_, findings)| findings);
+        all.extend(own.filter(|found| !met.contains(&(start(found), found.code().to_owned()))));
+        all.append(&mut findings);
+
+        all.sort_by_key(|found| found.span().map(|span| (sources.get(span.file()).name(), span.range().start)));
+        let mut seen = HashSet::new();
+        all.retain(|found| seen.insert((found.span(), found.message().to_owned())));
+        Ok(all)
+    }
+}
+
+/// Checks one file, unless it is no YAML.
+fn document(id: FileId, source: &SourceFile, sites: &[Site<'_>], definitions: &Definitions) -> Option<Vec<Diagnostic>> {
+    let document = Document::parse(id, source.text(), &[], &mut Vec::new()).ok()?;
+    let root = Some(document.root()).filter(|root| root.is_map() && !source.text().trim_start().starts_with('<'))?;
+    let version = Version::of(root);
+    let mut findings = grammar::check(root, source.text(), version);
+    findings.extend(values::check(root, version, sites, definitions));
+    Some(findings)
+}

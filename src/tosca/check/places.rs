@@ -1,0 +1,100 @@
+//! Turns the `Where` of a violation into a place in a file.
+//!
+//! Each fact about an element or a type has a path, made of its leading columns. A path that no fact has stands for
+//! the nearest one above it.
+
+use hashbrown::HashMap;
+
+use crate::datalog::Value;
+use crate::source::Span;
+
+/// The paths of a predicate's rows. A digit stands for that column.
+const PATHS: &[(&str, &[&str])] = &[
+    ("defined_at", &["0"]),
+    ("tosca_file", &["0"]),
+    ("repository_facet", &["0/repositories/1"]),
+    ("derived_from", &["0/derived_from"]),
+    ("type_setting", &["0/1", "0/1/2"]),
+    ("type_defines", &["0/1/2"]),
+    ("type_facet", &["0/1/2/3"]),
+    ("capability_facet", &["0/capability/1/2/3"]),
+    ("template_type", &["0/type"]),
+    ("element_facet", &["0/1", "0/1/2"]),
+    ("property_value", &["0/properties/1"]),
+    ("attribute_value", &["0/attributes/1"]),
+    ("requirement_assignment", &["1/requirement/2"]),
+    ("template_interface", &["0/interface/1"]),
+    ("operation_def", &["0/interface/1/2"]),
+    ("parameter_def", &["0/interface/1/2/3/4"]),
+    ("parameter_facet", &[]),
+    ("group_member", &["0/members/1"]),
+    ("policy_target", &["0/targets/1"]),
+    ("element_activity", &["0/activities/1"]),
+    ("activity_input", &["0/activities/1/2"]),
+    ("substitution_entry", &["0/substitution/1/2"]),
+    ("mapped_operation", &["0/substitution/interface/1/2"]),
+];
+
+/// A longer value is no name, and nothing points to it by a path.
+const MAX_STEP_BYTES: usize = 512;
+
+/// A fact that gives a place or a value.
+pub(super) struct Stated {
+    pub predicate: &'static str,
+    pub row: Vec<Value>,
+    pub span: Span,
+    paths: &'static [&'static str],
+}
+
+impl Stated {
+    pub fn new((predicate, row, span): (&'static str, Vec<Value>, Span)) -> Option<Self> {
+        let &(_, paths) = PATHS.iter().find(|&&(name, _)| name == predicate)?;
+        Some(Self { predicate, row, span, paths })
+    }
+
+    /// The text in a column, or "".
+    pub fn text(&self, column: usize) -> &str {
+        self.row[column].as_text().unwrap_or_default()
+    }
+
+    fn path(&self, pattern: &str) -> Option<String> {
+        let step = |step: &str| match step.parse::<usize>() {
+            Err(_) => Some(step.to_owned()),
+            Ok(column) if column > 0 && self.text(column).len() > MAX_STEP_BYTES => None,
+            // A path goes by the key that was written.
+            Ok(1) if self.predicate == "element_facet" => Some(written_key(self.text(1)).to_owned()),
+            Ok(column) => Some(self.row[column].to_string()),
+        };
+        Some(pattern.split('/').map(step).collect::<Option<Vec<_>>>()?.join("/"))
+    }
+}
+
+fn written_key(key: &str) -> &str {
+    key.strip_suffix("_template").or_else(|| key.strip_suffix("_type")).unwrap_or(key)
+}
+
+/// The places of all paths. They are worked out when the first is asked for, as a valid catalog needs none.
+pub(super) struct Places<'s> {
+    stated: &'s [Stated],
+    spans: std::cell::OnceCell<HashMap<String, Span>>,
+}
+
+impl<'s> Places<'s> {
+    pub fn new(stated: &'s [Stated]) -> Self {
+        Self { stated, spans: std::cell::OnceCell::new() }
+    }
+
+    pub fn find(&self, path: &str) -> Option<Span> {
+        let spans = self.spans.get_or_init(|| {
+            let mut spans = HashMap::new();
+            for stated in self.stated {
+                for path in stated.paths.iter().filter_map(|pattern| stated.path(pattern)) {
+                    spans.entry(path).or_insert(stated.span);
+                }
+            }
+            spans
+        });
+        let mut upwards = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
+        upwards.find_map(|path| spans.get(path).copied())
+    }
+}

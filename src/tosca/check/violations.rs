@@ -1,0 +1,50 @@
+//! Turns the rows of `violation`, the library's and the user's alike, into findings.
+
+use hashbrown::HashMap;
+
+use super::places::Places;
+use crate::datalog::Engine;
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::source::{FileId, Sources, Span};
+
+pub(super) fn ask(engine: &mut Engine, places: &Places<'_>, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
+    let hints = engine.query("violation_hint(Code, Hint)?")?;
+    let hints: HashMap<_, _> = hints.rows().map(|row| (row[0].to_string(), row[1].to_string())).collect();
+    let violations = engine.query("violation(Severity, Code, Where, Message)?")?;
+    let mut rule_places = HashMap::new();
+    let mut findings = Vec::new();
+    for row in violations.rows() {
+        let [severity, code, place, message] = [0, 1, 2, 3].map(|column| row[column].to_string());
+        let mut rule = || *rule_places.entry(code.clone()).or_insert_with(|| rule_of(&code, rules, engine.sources()));
+        let severity = match severity.as_str() {
+            "error" => Severity::Error,
+            "warning" => Severity::Warning,
+            _ => {
+                let message = format!("the violation `{code}` has the severity `{severity}`");
+                let error = Diagnostic::error("unknown-severity", message).help("write `error` or `warning`");
+                return Err(Diagnostics::new(vec![rule().into_iter().fold(error, Diagnostic::at)], engine.sources()));
+            }
+        };
+        let (span, message) = match places.find(&place) {
+            Some(span) => (Some(span), message),
+            None => (rule(), format!("{place}: {message}")),
+        };
+        let finding = span.into_iter().fold(Diagnostic::new(severity, code.clone(), message), Diagnostic::at);
+        findings.push(hints.get(&code).into_iter().fold(finding, Diagnostic::help));
+    }
+    Ok(findings)
+}
+
+/// The user's line that starts a `violation` with this code, or else the first that starts any.
+fn rule_of(code: &str, rules: &[FileId], sources: &Sources) -> Option<Span> {
+    const HEAD: &str = "violation(";
+    let mut heads = Vec::new();
+    for &id in rules {
+        let text = sources.get(id).text();
+        for (at, _) in text.match_indices(HEAD) {
+            let written = text[at..].split(',').nth(1).unwrap_or_default().trim().trim_matches('"');
+            heads.push((written != code, Span::new(id, at..at + HEAD.len() - 1)));
+        }
+    }
+    heads.into_iter().min().map(|(_, span)| span)
+}
