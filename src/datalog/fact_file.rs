@@ -119,7 +119,9 @@ impl FactFile<'_> {
         // A one-letter name is as likely to be a value.
         let columns = predicate.columns().filter(|all| header || all.iter().any(|column| column.name.len() > 1))?;
         let place = |column: &Column| {
-            let name = |&place: &usize| self.text[cells[place].clone()].trim().trim_matches('"');
+            // In a tab-separated file, quotes mark a value that only looks like a name.
+            let quotes: &[char] = if self.commas || header { &['"'] } else { &[] };
+            let name = |&place: &usize| self.text[cells[place].clone()].trim().trim_matches(quotes);
             let mut found = (0..cells.len()).filter(|place| name(place).eq_ignore_ascii_case(&column.name));
             found.next().filter(|_| found.next().is_none())
         };

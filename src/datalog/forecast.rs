@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::database::Database;
 use super::graph::{Graph, NodeId};
 use super::interner::Id;
-use super::rule::{Atom, Comparator, Literal, Rule, Term, Var};
+use super::rule::{Atom, Comparator, Literal, Rule, Term, Var, VarSet, vars_of};
 use super::stack::with_room;
 use super::storage::Sample;
 
@@ -17,6 +17,12 @@ const USELESS: f64 = 0.9;
 
 /// How often the rules of a recursive stratum are gone over.
 const PASSES: usize = 3;
+
+/// A product with fewer rows than this on one side is harmless.
+const LARGE: f64 = 64.0;
+
+/// The share of a product's pairs that the tests of a rule let through.
+const PASSING: f64 = 0.05;
 
 /// What giving one column a value does.
 #[derive(Clone, Copy)]
@@ -30,12 +36,14 @@ struct Binding {
 #[derive(Clone)]
 pub(crate) struct Forecast {
     pub rows: f64,
+    /// The rows come from pairing off large relations that share no variable, so there may be vastly many.
+    pub explosive: bool,
     columns: Vec<Binding>,
 }
 
 impl Forecast {
     fn empty(width: usize) -> Self {
-        Self { rows: 0.0, columns: vec![Binding { rows: 0.5, work: 0.5 }; width] }
+        Self { rows: 0.0, explosive: false, columns: vec![Binding { rows: 0.5, work: 0.5 }; width] }
     }
 
     /// The rows for one key. Columns are seldom independent, so each further one counts for less.
@@ -107,7 +115,7 @@ impl Forecasts {
             // One very common value must not hide that most keys are rare.
             Binding { rows: share, work: share.min(1.0 / measure.keys.max(2) as f64) }
         };
-        Forecast { rows, columns: (0..node.width()).map(binding).collect() }
+        Forecast { rows, explosive: false, columns: (0..node.width()).map(binding).collect() }
     }
 
     fn of_atom(&mut self, atom: &Atom<NodeId>, graph: &Graph, database: &Database) -> Forecast {
@@ -117,7 +125,7 @@ impl Forecasts {
         }
         let whole = self.get(atom.source, graph, database);
         let columns: Vec<usize> = constants.into_iter().map(|(column, _)| column).collect();
-        Forecast { rows: whole.rows_given(&columns), columns: whole.columns.clone() }
+        Forecast { rows: whole.rows_given(&columns), ..whole.clone() }
     }
 
     /// The rules' columns, each weighted by the rule's share of the rows.
@@ -129,29 +137,50 @@ impl Forecasts {
                 _ => None,
             });
             let atoms: Vec<_> = atoms.collect();
-            // Most joins follow keys, and are about as large as their largest side.
-            let sizes = atoms.iter().map(|(_, forecast)| forecast.rows);
-            let rows = if sizes.clone().any(|rows| rows == 0.0) { 0.0 } else { sizes.fold(1.0, f64::max) };
-            rules.push((rule, atoms, rows));
+            let (rows, is_product) = join_size(&atoms);
+            rules.push((rule, atoms, rows, is_product));
         }
-        let total: f64 = rules.iter().map(|&(.., rows)| rows).sum();
+        let total: f64 = rules.iter().map(|&(_, _, rows, _)| rows).sum();
         if total == 0.0 {
             return Forecast::empty(graph.node(node).width());
         }
         let mut columns = vec![Binding { rows: 0.0, work: 0.0 }; graph.node(node).width()];
-        for (rule, atoms, rows) in &rules {
+        let mut explosive = false;
+        for (rule, atoms, rows, is_product) in &rules {
             let share = rows / total;
+            explosive |= share > 0.25 && (*is_product || atoms.iter().any(|(_, forecast)| forecast.explosive));
             for (column, &term) in columns.iter_mut().zip(&rule.head) {
                 let binding = match term {
                     Term::Const(_) => Binding { rows: share, work: share.min(0.5) },
                     Term::Var(var) => binding(var, rule, atoms, *rows),
                 };
                 column.rows += share * binding.rows;
-                column.work += share * binding.work;
+                // A product's work is in its pairs, so it shrinks with either side even if that is computed in full.
+                column.work += share * if *is_product { binding.work.min(binding.rows) } else { binding.work };
             }
         }
-        Forecast { rows: total.min(1e15), columns }
+        Forecast { rows: total.min(1e15), explosive, columns }
     }
+}
+
+/// The rows of a rule with these atoms, and whether they come from a large product.
+fn join_size(atoms: &[(&Atom<NodeId>, Forecast)]) -> (f64, bool) {
+    if atoms.iter().any(|(_, forecast)| forecast.rows == 0.0) {
+        return (0.0, false);
+    }
+    // Most joins follow keys, so atoms that are connected give about as many rows as the largest of them.
+    let mut groups: Vec<(VarSet, f64)> = Vec::new();
+    for (atom, forecast) in atoms {
+        let (mut vars, mut rows): (VarSet, _) = (vars_of(&atom.args).collect(), forecast.rows);
+        for (others, size) in groups.extract_if(.., |(others, _)| vars_of(&atom.args).any(|var| others.contains(var))) {
+            vars.extend(others.iter());
+            rows = rows.max(size);
+        }
+        groups.push((vars, rows));
+    }
+    let sizes = groups.iter().map(|&(_, rows)| rows.max(1.0));
+    let is_product = sizes.clone().filter(|&rows| rows > LARGE).count() > 1;
+    (if is_product { PASSING * sizes.product::<f64>() } else { sizes.fold(1.0, f64::max) }, is_product)
 }
 
 /// The best that the atoms of a rule make of a value for `var`.

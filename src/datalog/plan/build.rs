@@ -108,7 +108,7 @@ impl Planner<'_> {
                 draft.sort();
             }
             let (literal, choice) = draft.ahead.remove(0);
-            self.step(literal, choice.rows, &mut draft)?;
+            self.step(literal, &choice, &mut draft)?;
         }
         if draft.lacks_groups() {
             draft.sort();
@@ -120,7 +120,8 @@ impl Planner<'_> {
         self.plan(body, &tagged(inputs.iter().copied()), &tagged(outputs.iter().copied()), None, rows)
     }
 
-    fn step<'a>(&mut self, literal: &'a Literal<Source>, rows: f64, draft: &mut Draft<'a>) -> Planned<()> {
+    fn step<'a>(&mut self, literal: &'a Literal<Source>, choice: &Choice, draft: &mut Draft<'a>) -> Planned<()> {
+        let rows = choice.rows;
         let (action, binds) = match literal {
             Literal::Atom(atom) => return self.join(atom, rows, draft),
             Literal::Compare(comparison) => match comparison.mode(&draft.live).expect("the order makes it ready") {
@@ -130,7 +131,7 @@ impl Planner<'_> {
             },
             Literal::Absent { outer, body } => (self.absent(outer, body, rows)?, None),
             Literal::Forall { outer, left, right } => match Generator::new(literal, &draft.live) {
-                Some(generator) => return self.containment(generator, rows, draft),
+                Some(generator) => return self.containment(generator, choice, draft),
                 None => (self.absent(outer, &as_test(outer, left, right), rows)?, None),
             },
             Literal::Aggregate { outer, head, body } => {
@@ -186,7 +187,11 @@ impl Planner<'_> {
             let forecast = self.forecasts.get(node, self.graph, self.database);
             let usable = keyed.iter().copied().filter(|column| !fixed.contains(column) && forecast.can_use(*column));
             let usable: Vec<usize> = usable.collect();
-            let few = self.setting.on_demand || rows <= 1.0 || rows * forecast.work_given(&usable) <= SELECTIVE;
+            // Where a wrong guess would cost most, the keys themselves decide: see `Context::demand`.
+            let few = self.setting.on_demand
+                || forecast.explosive
+                || rows <= 1.0
+                || rows * forecast.work_given(&usable) <= SELECTIVE;
             if !few || usable.is_empty() {
                 return Err(Missing { node, columns: fixed, key });
             }
@@ -259,11 +264,15 @@ impl Planner<'_> {
     }
 
     /// Every `forall` ahead that can find the same variables joins in, so that the rarest feature of all leads.
-    fn containment<'a>(&mut self, first: Generator<'a>, rows: f64, draft: &mut Draft<'a>) -> Planned<()> {
+    /// One whose posting lists may be vast stays a test, which asks only about the candidates that are left, unless
+    /// those are most of them.
+    fn containment<'a>(&mut self, first: Generator<'a>, choice: &Choice, draft: &mut Draft<'a>) -> Planned<()> {
+        let (rows, weak) = (choice.rows, choice.estimate.generates.is_some_and(|generation| generation.weak));
         let binds = first.binds.clone();
         let mut generators = vec![first];
         draft.ahead.retain(|(literal, _)| {
-            let generator = Generator::new(literal, &draft.live).filter(|other| other.binds == binds);
+            let generator = Generator::new(literal, &draft.live)
+                .filter(|other| other.binds == binds && (weak || !self.is_explosive(other.right)));
             generator.map(|generator| generators.push(generator)).is_none()
         });
         let (mut body, mut conditions, mut recursive) = (draft.literals_ahead(), Vec::new(), false);

@@ -1,11 +1,11 @@
 //! Guesses what one literal does to a stream of rows, given what is bound.
 
 use super::Source;
-use super::forall::Generator;
+use super::forall::{Generation, Generator};
 use super::order::Planner;
 use crate::datalog::database::Table;
 use crate::datalog::interner::Id;
-use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Var, VarSet, body_vars, saturate};
+use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Var, VarSet, atoms, body_vars, saturate};
 use crate::datalog::storage::Version;
 
 /// What it costs to derive a row that is not stored yet.
@@ -18,8 +18,7 @@ pub(super) struct Estimate {
     pub fanout: f64,
     pub cost_per_row: f64,
     pub setup: f64,
-    /// For a `forall` that finds values: their variables, and the share of rows that have no features.
-    pub generates: Option<(Vec<Var>, f64)>,
+    pub generates: Option<Generation>,
 }
 
 impl Estimate {
@@ -115,6 +114,14 @@ impl Planner<'_> {
         })
     }
 
+    /// Whether `bodies` read a node that is not stored yet and may be vast.
+    pub(super) fn is_explosive(&mut self, bodies: &[Conjunction<Source>]) -> bool {
+        bodies.iter().flat_map(|body| atoms(body)).any(|(atom, _)| match (atom.source, self.table(atom)) {
+            (Source::Node(node), None) => self.forecasts.get(node, self.graph, self.database).explosive,
+            _ => false,
+        })
+    }
+
     /// What a nested conjunction does for each row around it.
     fn nested(&mut self, body: &Conjunction<Source>, inputs: &[Var], rows: f64) -> Estimate {
         let rows = rows.max(1.0);
@@ -133,9 +140,15 @@ impl Planner<'_> {
             featureless = 1.0 - (with_features / rows.max(1.0)).min(1.0);
         }
         // The rarest of several features leaves far fewer candidates than a typical one.
-        let fanout = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.5) - 1.0).max(0.01);
+        let fanout = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.0) - 1.0).max(0.01);
         Estimate {
-            generates: Some((binds.clone(), featureless)),
+            generates: Some(Generation {
+                var: binds[0],
+                candidates,
+                featureless,
+                explosive: self.is_explosive(right),
+                weak: false,
+            }),
             ..Estimate::new(fanout, features.cost_per_row + fanout)
         }
     }

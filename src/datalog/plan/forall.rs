@@ -1,7 +1,8 @@
 //! The two ways to evaluate a `forall`: as a test once its variables are bound, or as a generator of some of them.
 
 use super::Source;
-use crate::datalog::rule::{Conjunction, Literal, Var, VarSet, body_vars, saturate};
+use super::estimate::Estimate;
+use crate::datalog::rule::{Conjunction, Literal, Term, Var, VarSet, body_vars, saturate};
 
 /// `forall { A => B }` as "there is no solution of A without one of B".
 pub(super) fn as_test(outer: &[Var], left: &Conjunction<Source>, right: &[Conjunction<Source>]) -> Conjunction<Source> {
@@ -41,4 +42,50 @@ impl<'a> Generator<'a> {
         };
         right.iter().all(finds).then_some(Self { outer, left, right, inputs, binds, known })
     }
+}
+
+/// What is estimated of a generator.
+#[derive(Clone, Copy)]
+pub(super) struct Generation {
+    /// One of the variables that it finds.
+    pub var: Var,
+    /// The length of a typical posting list.
+    pub candidates: f64,
+    /// The share of rows that have no features.
+    pub featureless: f64,
+    /// Its posting lists are not stored yet, and may be vast.
+    pub explosive: bool,
+    /// It rules out so few values that it gives much of the cross product.
+    pub weak: bool,
+}
+
+/// Corrects the estimates of the generators among `options` by what else could bind their variables.
+pub(super) fn weigh_generators(options: &mut Vec<(usize, Estimate)>, body: &[Literal<Source>], rows: f64) {
+    let generators: Vec<(usize, Generation)> =
+        options.iter().enumerate().filter_map(|(at, (_, estimate))| Some((at, estimate.generates?))).collect();
+    let enumerated = |options: &[(usize, Estimate)], var: Var| {
+        let binds = |index: usize| matches!(&body[index], Literal::Atom(atom) if atom.args.contains(&Term::Var(var)));
+        options.iter().filter(|(index, _)| binds(*index)).map(|(_, atom)| atom.fanout).reduce(f64::min).unwrap_or(0.0)
+    };
+    // Skew can make an estimate pass that of trying every value, yet once its lists are paid for a generator never
+    // does worse. Lists that are unknown get the benefit of the doubt, as the alternative is a cross product.
+    let bounded = |&(at, generation): &(usize, Generation)| {
+        let (own, all) = (options[at].1.fanout, enumerated(options, generation.var));
+        let paid_for = all > 0.0 && rows * all >= 4.0 * generation.candidates.min(8.0 * all);
+        if paid_for { 1.0 / (1.0 / own + if generation.explosive { 16.0 } else { 2.0 } / all) } else { own }
+    };
+    let own: Vec<f64> = generators.iter().map(bounded).collect();
+    for (&(at, Generation { var, featureless, .. }), &fanout) in generators.iter().zip(&own) {
+        // A row without features falls to the other generators, or else tries every value.
+        let all = enumerated(options, var);
+        let others = generators.iter().zip(&own).filter(|((other_at, other), _)| *other_at != at && other.var == var);
+        let fallback = others.map(|((_, other), own)| own + other.featureless * all).fold(0.9 * all, f64::min);
+        let estimate = &mut options[at].1;
+        estimate.generates.iter_mut().for_each(|generation| generation.weak = all > 0.0 && fanout > 0.3 * all);
+        let fanout = ((1.0 - featureless) * fanout + featureless * fallback).max(1.0);
+        estimate.cost_per_row += fanout - estimate.fanout;
+        estimate.fanout = fanout;
+    }
+    let has_safe = |var: Var| generators.iter().any(|(_, other)| other.var == var && !other.explosive);
+    options.retain(|(_, estimate)| !estimate.generates.is_some_and(|own| own.explosive && has_safe(own.var)));
 }

@@ -1,6 +1,7 @@
 //! Orders the literals of a conjunction: greedily from each promising start, keeping the cheapest result.
 
 use super::estimate::Estimate;
+use super::forall::weigh_generators;
 use super::{Setting, Source};
 use crate::datalog::database::Database;
 use crate::datalog::forecast::Forecasts;
@@ -70,6 +71,7 @@ impl Planner<'_> {
     ) -> Vec<(usize, Estimate)> {
         let estimate = |&index: &usize| Some((index, self.estimate(&body[index], bound, shared, rows)?));
         let mut options: Vec<_> = waiting.iter().filter_map(estimate).collect();
+        weigh_generators(&mut options, body, rows);
         options.sort_by(|(_, a), (_, b)| a.rank().total_cmp(&b.rank()));
         options
     }
@@ -88,18 +90,7 @@ impl Planner<'_> {
         while !waiting.is_empty() {
             let mut options = self.options(body, &waiting, &bound, shared, order.rows);
             let at = start.take().and_then(|start| options.iter().position(|&(index, _)| index == start));
-            let (literal, mut estimate) = options.remove(at.unwrap_or(0));
-            if let Some((binds, featureless)) = &estimate.generates {
-                // A row without features takes every candidate from the literal that would otherwise have come next.
-                let binds_it = |index: usize| {
-                    let mut found = false;
-                    body[index].visit_vars(&mut |var| found |= var == binds[0]);
-                    found && matches!(body[index], Literal::Atom(_))
-                };
-                let all = options.iter().find(|(index, _)| binds_it(*index)).map_or(0.0, |(_, other)| other.fanout);
-                estimate.fanout += featureless * all;
-                estimate.cost_per_row += featureless * all;
-            }
+            let (literal, estimate) = options.remove(at.unwrap_or(0));
             let (rows, cost) = (order.rows, order.cost);
             order.cost += estimate.setup + rows * estimate.cost_per_row;
             order.rows = (rows * estimate.fanout).min(1e30);
