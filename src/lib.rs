@@ -22,4 +22,4 @@ pub use datalog::{
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
-pub use tosca::ImportOptions;
+pub use tosca::{ImportOptions, RemoteOptions};

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::datalog::Budget;
 use crate::report::Format;
-use crate::tosca::ImportOptions;
+use crate::tosca::{ImportOptions, RemoteOptions};
 
 /// Asks questions about TOSCA templates in Datalog. Without a command, it starts the REPL.
 #[derive(Parser)]
@@ -89,6 +89,12 @@ pub(super) struct Options {
     /// Look for imports in this folder too
     #[arg(long, global = true, value_name = "DIR")]
     import_root: Vec<PathBuf>,
+    /// Download the imports that no --import-map serves
+    #[arg(long, global = true)]
+    allow_remote: bool,
+    /// Keep downloads in this folder for a day [default: toscalog in the user's cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    import_cache: Option<PathBuf>,
     /// Stop a query that derives more rows than this
     #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().tuples)]
     max_tuples: u64,
@@ -105,14 +111,23 @@ fn mapping(text: &str) -> Result<(String, PathBuf), &'static str> {
     Ok((url.to_owned(), folder.into()))
 }
 
+fn user_cache() -> Option<PathBuf> {
+    let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let base =
+        folder("XDG_CACHE_HOME").or_else(|| folder("LOCALAPPDATA")).or_else(|| Some(folder("HOME")?.join(".cache")));
+    Some(base?.join("toscalog"))
+}
+
 impl Options {
     /// A builder for `paths` under these options.
     pub fn catalog(&self, paths: &[PathBuf]) -> CatalogBuilder {
         let memory = self.max_memory.saturating_mul(1 << 20);
+        let cache = self.import_cache.clone().or_else(user_cache);
+        let remote = self.allow_remote.then(|| RemoteOptions { cache, ..RemoteOptions::default() });
         let builder = Catalog::builder()
             .budget(Budget { tuples: self.max_tuples, memory, rounds: self.max_rounds })
             .facts_folder(self.facts_dir.clone().unwrap_or_default())
-            .imports(ImportOptions { map: self.import_map.clone(), roots: self.import_root.clone() });
+            .imports(ImportOptions { map: self.import_map.clone(), roots: self.import_root.clone(), remote });
         let builder = self.rules_dir.iter().fold(builder, CatalogBuilder::rules_folder);
         paths.iter().fold(builder, CatalogBuilder::path)
     }

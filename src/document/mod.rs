@@ -5,11 +5,13 @@
 
 #[cfg(test)]
 mod tests;
+mod xml;
 mod yaml;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use self::xml::{Element, Word, XmlDocument};
 use crate::source::{FileId, Span};
 
 /// A parsed text. Scalars borrow from that text unless they hold escapes or folded lines.
@@ -146,6 +148,14 @@ impl<'d> Node<'d> {
         Some(value).filter(|value| !value.is_null())
     }
 
+    /// Where `letter` first occurs in a scalar, other than in the values of the keys that are `skipped`.
+    pub fn find(self, letter: char, skipped: &[&str]) -> Option<Span> {
+        let kept = self.entries().filter(|(key, _)| !key.text().is_some_and(|key| skipped.contains(&key)));
+        let mut inner = self.items().chain(kept.flat_map(|(key, value)| [key, value]));
+        let own = self.spelling().filter(|text| text.contains(letter)).map(|_| self.span());
+        own.or_else(|| inner.find_map(|node| node.find(letter, skipped)))
+    }
+
     /// A text that is the same for two keys, or two lists or maps, when they hold the same data.
     fn identity(self) -> Cow<'d, str> {
         self.spelling().map_or_else(|| self.canonical().into(), Cow::from)
@@ -169,7 +179,8 @@ fn spells_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
-fn plain_shape(text: &str) -> Shape<'_> {
+/// What a scalar without quotes holds.
+pub(crate) fn plain_shape(text: &str) -> Shape<'_> {
     match text {
         _ if spells_null(text) => Shape::Null,
         "true" | "True" | "TRUE" => Shape::Bool(true),

@@ -2,19 +2,18 @@
 
 use std::path::Path;
 
-use super::simple;
 use super::unit::Unit;
+use super::{neighbours, simple, xml};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Node};
 use crate::source::{FileId, SourceFile, Span};
 
 const VERSION_KEY: &str = "tosca_definitions_version";
 pub(super) const VERSION_2: &str = "tosca_2_0";
-const XML_NAMESPACE: &str = "docs.oasis-open.org/tosca/ns/2011/12";
 const ZIP_SIGNATURE: &str = "PK\u{3}\u{4}";
 const ADD_VERSION: &str = "a TOSCA file starts with a line such as `tosca_definitions_version: tosca_simple_yaml_1_3`";
-const READABLE: &str =
-    "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`, and `tosca_2_0`";
+const READABLE: &str = "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`, `tosca_2_0`, \
+     and the dialects of NFV, MEC, Alien4Cloud and Unfurl";
 
 /// How sure it is that a file is TOSCA.
 pub(super) enum Claim {
@@ -28,29 +27,44 @@ pub(super) enum Claim {
 
 /// Whether a folder's file of this name is worth opening.
 pub(super) fn has_tosca_extension(path: &Path) -> bool {
-    let known = |extension: &str| {
-        ["yaml", "yml", "json", "tosca", "xml", "csar"].iter().any(|e| e.eq_ignore_ascii_case(extension))
-    };
-    path.extension().and_then(|extension| extension.to_str()).is_some_and(known)
+    has_extension(path, &["yaml", "yml", "json", "tosca", "xml", "ste"])
+}
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 /// Whether a folder's file is worth parsing.
 pub(super) fn may_be_tosca(text: &str) -> bool {
-    text.starts_with(ZIP_SIGNATURE)
-        || [VERSION_KEY, "topology_template", "_types", XML_NAMESPACE].iter().any(|mark| text.contains(mark))
+    [VERSION_KEY, "topology_template", "_types", xml::TOSCA].iter().any(|mark| text.contains(mark))
 }
 
-/// Whether `name` stands for a version of the Simple Profile, or for a profile that only adds types to one.
+/// Whether `name` stands for a version of the Simple Profile, or for a dialect that extends one.
 pub(super) fn is_simple_profile(name: &str) -> bool {
     let url = name.strip_prefix("http://").or_else(|| name.strip_prefix("https://"));
     match url.and_then(|url| url.strip_prefix("docs.oasis-open.org/tosca/ns/simple/yaml/")) {
         Some(version) => matches!(version.trim_end_matches('/'), "1.0" | "1.0.0" | "1.1" | "1.2" | "1.3"),
         None => matches!(
-            name.strip_prefix("tosca_simple_"),
-            Some("yaml_1_0" | "yaml_1_0_0" | "yaml_1_1" | "yaml_1_2" | "yaml_1_3")
-                | Some("profile_for_nfv_1_0" | "profile_for_nfv_1_0_0" | "profile_for_mec_1_0_0")
+            neighbours::extended_version(name).unwrap_or(name).strip_prefix("tosca_simple_yaml_"),
+            Some("1_0" | "1_0_0" | "1_1" | "1_2" | "1_3")
         ),
     }
+}
+
+/// The finding for a file with bytes that are no text. It is a warning unless `harmful` finds one outside prose.
+pub(super) fn malformed_text(
+    id: FileId,
+    source: &SourceFile,
+    harmful: impl FnOnce() -> Option<Span>,
+) -> Option<Diagnostic> {
+    let first = Span::new(id, source.malformed()?);
+    let finding = match harmful() {
+        Some(span) => Diagnostic::error("not-utf8", "this holds bytes that are not UTF-8 text").at(span),
+        None => {
+            Diagnostic::warning("not-utf8", "a description or a comment holds bytes that are not UTF-8 text").at(first)
+        }
+    };
+    Some(finding.help("save the file as UTF-8"))
 }
 
 /// Lowers one file. Its topology is read only `as_service`.
@@ -58,16 +72,16 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
     let text = source.text();
     let start = Span::new(id, 0..0);
     if text.starts_with(ZIP_SIGNATURE) {
-        let error = unsupported(format!("`{}` is an archive, and CSARs cannot be read", source.name()));
-        return (Unit::refused(error.help("unpack it and name the folder")), Claim::Declared);
+        let error = unsupported(format!("`{}` is an archive", source.name()));
+        let help = "a CSAR cannot be imported; to load one, name it, and end its name in `.csar` or `.zip`";
+        return (Unit::refused(error.help(help)), Claim::Declared);
     }
-    if text.trim_start().starts_with('<') && text.contains(XML_NAMESPACE) {
-        let error = unsupported("TOSCA 1.0 XML cannot be read".to_owned());
-        return (Unit::refused(error.at(start).help(READABLE)), Claim::Declared);
+    if xml::is_xml(text) {
+        return xml::read(id, source, as_service);
     }
     let mut findings = Vec::new();
-    let parsed = Diagnostic::malformed_text(id, source)
-        .map_or_else(|| Document::parse(id, text, &["description", "metadata"], &mut findings), Err);
+    let parsed = Document::parse(id, text, &["description", "metadata"], &mut findings)
+        .map_err(|error| Diagnostic::malformed_text(id, source).unwrap_or(error));
     let document = match parsed {
         Ok(document) => document,
         Err(error) => {
@@ -75,6 +89,7 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
         }
     };
     let root = document.root();
+    findings.extend(malformed_text(id, source, || root.find(char::REPLACEMENT_CHARACTER, &["description"])));
     let claim = match root.entries().find(|(key, _)| key.text() == Some(VERSION_KEY)) {
         Some((_, version)) if version.text().is_some_and(is_simple_profile) => Claim::Declared,
         Some((_, version)) if version.text() == Some(VERSION_2) => Claim::Declared,
@@ -89,6 +104,7 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
     };
     let stem = Path::new(source.name()).file_stem().and_then(|stem| stem.to_str()).unwrap_or("service");
     let mut unit = simple::lower(root, as_service.then_some(stem)).finish(start);
+    unit.dialect = root.get(VERSION_KEY).and_then(|version| Some((unit.keep(version.text()?), version.span())));
     unit.diagnostics.splice(..0, findings);
     (unit, claim)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::{IndexedParallelIterator, ParallelIterator, ParallelSlice};
 
-use super::files::{BUILT_IN, File};
+use super::files::File;
 use super::names::Names;
 use super::scope::{ChoiceId, Resolution};
 use super::soundness::Soundness;
@@ -48,11 +48,13 @@ struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     fn file(&self, out: &mut Output) {
-        let File { name, id: Some(id), unit, links } = self.file else { return };
-        if self.index != BUILT_IN {
+        let File { name, id: Some(id), unit, links, is_shipped, .. } = self.file else { return };
+        if !is_shipped {
             out.facts.add("tosca_file", &[name.into()], Span::new(*id, 0..0));
         }
-        for link in links {
+        for link in
+            links.iter().filter(|link| !self.files[link.file].is_shipped && self.files[link.file].id != Some(*id))
+        {
             let row = [name, &self.files[link.file].name, &link.prefix].map(Scalar::from);
             out.facts.add("file_import", &row, link.span);
         }
@@ -63,7 +65,7 @@ impl<'a> Emitter<'a> {
             let Some(name) = self.defined(index) else { continue };
             for row in unit.rows(definition.rows.clone()) {
                 self.row(row, out);
-                if self.index == BUILT_IN && row.predicate == "tosca_type" {
+                if *is_shipped && row.predicate == "tosca_type" {
                     out.facts.add("builtin_type", &[name.into()], row.span);
                 }
             }
@@ -73,7 +75,7 @@ impl<'a> Emitter<'a> {
 
     /// Writes rows that belong to no type. The built-in types are not one of the user's files.
     fn file_rows(&self, range: Range<usize>, out: &mut Output) {
-        if self.index != BUILT_IN {
+        if !self.file.is_shipped {
             self.file.unit.rows(range).for_each(|row| self.row(row, out));
         }
     }

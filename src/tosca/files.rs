@@ -1,24 +1,31 @@
-//! Finds, reads and lowers the files to load: those named, those in folders, and all that they import.
+//! Reads and lowers the files to load: those that the inputs stand for, and all that they import.
 //!
 //! Each file is read once, however many routes lead to it. The first file is always the built-in types.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
-use walkdir::{DirEntry, WalkDir};
 
 use super::dialect::{self, Claim};
-use super::imports::{ImportOptions, Located, Locator, tidy};
+use super::imports::{Home, ImportOptions, Located, Locator, tidy};
+use super::inputs::{self, Content, Request, Role};
+use super::packages::{self, Package, Packages};
 use super::profiles::Profiles;
-use super::unit::Unit;
-use super::{Input, normative};
+use super::unit::{Import, Unit};
+use super::{Input, csar, neighbours, normative, remote, xml};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// The index of the file of built-in types.
 pub(super) const BUILT_IN: usize = 0;
+
+/// How many imports may lie between an input and a file.
+const MAX_IMPORT_DEPTH: usize = 1000;
+
+/// A server can make up imports for ever.
+const MAX_DOWNLOADS: usize = 500;
 
 /// A file that is TOSCA, or was asked for as if it were.
 pub(super) struct File {
@@ -27,33 +34,19 @@ pub(super) struct File {
     pub id: Option<FileId>,
     pub unit: Unit,
     pub links: Vec<Link>,
+    /// The file of the types that its dialect adds to the built-in ones.
+    pub library: Option<usize>,
+    /// Whether it is part of the program, and not one of the user's files.
+    pub is_shipped: bool,
 }
 
 /// An import that was found.
 pub(super) struct Link {
     pub file: usize,
     pub prefix: String,
+    /// The file did not ask for it, and does not need it as a whole.
+    pub is_hint: bool,
     pub span: Span,
-}
-
-/// Why a file is read.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Named,
-    InFolder,
-    Imported,
-}
-
-enum Content {
-    OnDisk,
-    InMemory(Arc<SourceFile>),
-    Unreadable(Diagnostic),
-}
-
-struct Request {
-    path: PathBuf,
-    content: Content,
-    role: Role,
 }
 
 /// A file whose fate may still depend on whether something imports it.
@@ -61,7 +54,31 @@ struct Candidate {
     file: File,
     role: Role,
     claim: Claim,
-    is_imported: bool,
+    /// How many imports led to it.
+    depth: usize,
+}
+
+/// Where the imports of a file lead.
+#[derive(Default)]
+struct Leads {
+    /// Each with whether it is only a hint.
+    found: Vec<(Located, Import, bool)>,
+    /// Imports by name and version, which only the other files can answer.
+    packages: Vec<Import>,
+}
+
+#[derive(Default)]
+struct Gathering {
+    candidates: Vec<Candidate>,
+    /// The files to read next, each with its depth. They will follow the candidates.
+    wave: Vec<(Request, usize)>,
+    /// The index of each file that is read or waiting, by its key.
+    known: HashMap<PathBuf, usize>,
+    /// How many files are read or waiting.
+    count: usize,
+    downloads: usize,
+    spares: Vec<Request>,
+    packages: Vec<(usize, Import)>,
 }
 
 /// Reads `inputs` and what they import, in the order found.
@@ -71,153 +88,222 @@ pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut So
         Input::Path(_) => None,
     });
     let locator = Locator { options, in_memory: texts.collect(), profiles: Profiles::new(inputs) };
-    let (mut wave, mut known) = first_wave(inputs);
-    let mut candidates: Vec<Candidate> = Vec::new();
-    let mut imported = Vec::new();
-    while !wave.is_empty() {
-        let next_index = candidates.len() + wave.len();
-        for (mut candidate, found) in read(std::mem::take(&mut wave), &locator, sources) {
-            for (located, prefix, span) in found {
-                let file = match known.get(&located.key) {
-                    Some(&file) => file,
-                    None => {
-                        wave.push(Request {
-                            path: located.shortest_path(),
-                            content: Content::OnDisk,
-                            role: Role::Imported,
-                        });
-                        *known.entry(located.key).or_insert(next_index + wave.len() - 1)
-                    }
-                };
-                imported.push(file);
-                candidate.file.links.push(Link { file, prefix, span });
-            }
-            candidates.push(candidate);
+    let mut gathering = Gathering::default();
+    gathering.ship(normative::source());
+    inputs::expand(inputs, sources).into_iter().for_each(|request| gathering.start_with(request));
+    let mut packages = None;
+    while !gathering.wave.is_empty() {
+        for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, sources) {
+            gathering.follow(candidate, leads);
+        }
+        if gathering.wave.is_empty() && !gathering.packages.is_empty() {
+            let loaded = gathering.candidates.iter().map(|candidate| &candidate.file);
+            gathering.follow_packages(packages.get_or_insert_with(|| Packages::new(loaded, &options.roots, sources)));
+        }
+        if gathering.wave.is_empty() && !gathering.spares.is_empty() {
+            gathering.take_spares(options);
         }
     }
-    for file in imported {
-        candidates[file].is_imported = true;
+    gathering.finish()
+}
+
+impl Gathering {
+    /// The index of the file, which is put in the next wave if it is new.
+    fn enqueue(&mut self, request: Request, depth: usize) -> usize {
+        let index = *self.known.entry(request.key.clone()).or_insert(self.count);
+        if index == self.count {
+            self.wave.push((request, depth));
+            self.count += 1;
+        }
+        index
     }
-    candidates.into_iter().map(Candidate::settle).collect()
+
+    fn ship(&mut self, source: SourceFile) -> usize {
+        self.enqueue(Request { home: Home::Program, ..Request::in_memory(Arc::new(source)) }, 0)
+    }
+
+    fn start_with(&mut self, request: Request) {
+        match (self.known.get(&request.key), &request.content) {
+            _ if request.role == Role::Spare => self.spares.push(request),
+            (None, _) => drop(self.enqueue(request, 0)),
+            // Texts in memory may share a name.
+            (Some(_), Content::InMemory(_)) => {
+                self.wave.push((request, 0));
+                self.count += 1;
+            }
+            (Some(&index), _) if request.role == Role::Named => self.wave[index].0.role = Role::Named,
+            (Some(_), _) => {}
+        }
+    }
+
+    fn follow(&mut self, candidate: Candidate, leads: Leads) {
+        let index = self.candidates.len();
+        let library = candidate.file.unit.version().and_then(|(version, _)| neighbours::library(version));
+        self.candidates.push(candidate);
+        self.candidates[index].file.library = library.map(|library| self.ship(library));
+        for (located, import, is_hint) in leads.found {
+            let file = match self.known.get(&located.key) {
+                Some(&file) => Ok(file),
+                None => self.admit(located, self.candidates[index].depth + 1),
+            };
+            self.record(index, file, import, is_hint);
+        }
+        self.packages.extend(leads.packages.into_iter().map(|import| (index, import)));
+    }
+
+    fn record(&mut self, importer: usize, found: Result<usize, Diagnostic>, import: Import, is_hint: bool) {
+        let importer = &mut self.candidates[importer].file;
+        match found {
+            Ok(file) => importer.links.push(Link { file, prefix: import.prefix, is_hint, span: import.span }),
+            Err(error) => importer.unit.diagnostics.push(error.at(import.span)),
+        }
+    }
+
+    /// Puts a new import in the next wave, unless that would pass a limit.
+    fn admit(&mut self, located: Located, depth: usize) -> Result<usize, Diagnostic> {
+        if depth > MAX_IMPORT_DEPTH {
+            let error = Diagnostic::error("too-deep", format!("imports are nested more than {MAX_IMPORT_DEPTH} deep"));
+            return Err(error.help("import the files from one place, not each from the last"));
+        }
+        if matches!(located.home, Home::Remote(..)) {
+            self.downloads += 1;
+            if self.downloads > MAX_DOWNLOADS {
+                let error = Diagnostic::error("too-large", format!("more than {MAX_DOWNLOADS} files are remote"));
+                return Err(error.help("put copies in a folder and add `--import-map URL=DIR`"));
+            }
+        }
+        let (path, Located { key, home, .. }) = (located.shortest_path(), located);
+        Ok(self.enqueue(Request { path, key, home, content: Content::Unread, role: Role::Imported }, depth))
+    }
+
+    fn follow_packages(&mut self, packages: &Packages) {
+        for (importer, import) in std::mem::take(&mut self.packages) {
+            let depth = self.candidates[importer].depth + 1;
+            let found = packages.find(&import.file).map(|package| match package {
+                Package::Loaded(file) => file,
+                Package::InRoot(path) => self.enqueue(Request::on_disk(path, Role::Imported), depth),
+                Package::Shipped => self.ship(neighbours::alien_types()),
+            });
+            self.record(importer, found, import, false);
+        }
+    }
+
+    /// Reads the spare schemas whose namespaces are in use.
+    fn take_spares(&mut self, options: &ImportOptions) {
+        let units = self.candidates.iter().map(|candidate| &candidate.file.unit);
+        let wanted: HashSet<_> = units.flat_map(xml::data_namespaces).collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let is_wanted = |spare: &Request| {
+            let text = fetch(&spare.path, &spare.home, options).ok();
+            text.and_then(|text| xml::target_namespace(text.text())).is_some_and(|name| wanted.contains(name.as_str()))
+        };
+        let taken: Vec<_> = self.spares.extract_if(.., |spare| is_wanted(spare)).collect();
+        drop(wanted);
+        for spare in taken {
+            self.enqueue(Request { role: Role::Imported, ..spare }, 0);
+        }
+    }
+
+    fn finish(self) -> Vec<File> {
+        let mut is_imported = vec![false; self.candidates.len()];
+        for link in self.candidates.iter().flat_map(|candidate| &candidate.file.links) {
+            is_imported[link.file] = true;
+        }
+        let settle = |(candidate, is_imported): (Candidate, bool)| candidate.settle(is_imported);
+        let mut files: Vec<_> = self.candidates.into_iter().zip(is_imported).map(settle).collect();
+        // A file has one service, so each further one becomes a file that imports the first.
+        for index in 0..files.len() {
+            for unit in std::mem::take(&mut files[index].unit.further_services) {
+                let File { name, id: Some(id), .. } = &files[index] else { continue };
+                let links =
+                    vec![Link { file: index, prefix: String::new(), is_hint: false, span: Span::new(*id, 0..0) }];
+                files.push(File { name: name.clone(), id: Some(*id), unit, links, library: None, is_shipped: false });
+            }
+        }
+        files
+    }
 }
 
 impl Candidate {
-    fn settle(self) -> File {
-        let Candidate { mut file, role, claim, is_imported } = self;
+    fn settle(self, is_imported: bool) -> File {
+        let Candidate { mut file, role, claim, .. } = self;
         match claim {
             Claim::Unversioned(error) if !is_imported => file.unit.diagnostics.insert(0, *error),
             // It keeps its index, and without an id or an error it is neither loaded nor left out.
             Claim::Foreign if role == Role::InFolder && !is_imported => (file.id, file.unit) = (None, Unit::default()),
+            _ if role == Role::SoleRoot => file.unit.diagnostics.extend(csar::check_sole_root(file.unit.version())),
             _ => {}
         }
         file
     }
 }
 
-/// The built-in types and the inputs, and the index of each among them by its key.
-fn first_wave(inputs: &[Input]) -> (Vec<Request>, HashMap<PathBuf, usize>) {
-    let mut requests = Vec::new();
-    for input in inputs {
-        match input {
-            Input::Text(text) => {
-                requests.push(Request {
-                    path: text.name().into(),
-                    content: Content::InMemory(Arc::clone(text)),
-                    role: Role::Named,
-                });
-            }
-            Input::Path(path) if path.is_dir() => search(path, &mut requests),
-            Input::Path(path) => {
-                requests.push(Request { path: path.clone(), content: Content::OnDisk, role: Role::Named })
-            }
-        }
-    }
-    let with_key = |request: Request| match request.content {
-        Content::InMemory(_) => (tidy(&request.path), request),
-        // A pipe has no canonical path, and can be read all the same.
-        _ => (request.path.canonicalize().unwrap_or_else(|_| request.path.clone()), request),
-    };
-    let keyed: Vec<_> = requests.into_par_iter().map(with_key).collect();
-    let built_in = Content::InMemory(Arc::new(normative::source()));
-    let mut wave = vec![Request { path: PathBuf::new(), content: built_in, role: Role::Named }];
-    let mut known = HashMap::new();
-    for (key, request) in keyed {
-        let index = *known.entry(key).or_insert(wave.len());
-        if index == wave.len() || matches!(request.content, Content::InMemory(_)) {
-            wave.push(request);
-        } else if request.role == Role::Named {
-            wave[index].role = Role::Named;
-        }
-    }
-    (wave, known)
-}
-
-/// Lists the files under `folder` that may be TOSCA, by name within each folder.
-fn search(folder: &Path, requests: &mut Vec<Request>) {
-    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    // Links can make the number of routes to a folder exponential without forming a loop.
-    let mut entered = hashbrown::HashSet::new();
-    let mut is_new = |entry: &DirEntry| {
-        !entry.file_type().is_dir() || !entry.path_is_symlink() || entered.insert(entry.path().canonicalize().ok())
-    };
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| visible(entry) && is_new(entry)) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && dialect::has_tosca_extension(entry.path()) => {
-                requests.push(Request { path: entry.into_path(), content: Content::OnDisk, role: Role::InFolder });
-            }
-            Ok(_) => {}
-            Err(error) => {
-                let path = error.path().unwrap_or(folder);
-                // A loop leads to files that are listed already, and a dangling link matters only under a TOSCA name.
-                if let Some(cause) = error.io_error().filter(|_| path.is_dir() || dialect::has_tosca_extension(path)) {
-                    let content = Content::Unreadable(Diagnostic::unreadable(path, cause));
-                    requests.push(Request { path: path.to_owned(), content, role: Role::InFolder });
-                }
-            }
+fn fetch(path: &Path, home: &Home, options: &ImportOptions) -> Result<Arc<SourceFile>, Diagnostic> {
+    match home {
+        Home::Archive(archive, member) => Ok(Arc::clone(&archive.members[member])),
+        Home::Remote(url, span) => remote::fetch(url, options).map(Arc::new).map_err(|error| error.at(*span)),
+        Home::Disk | Home::Program => {
+            SourceFile::read(path).map(Arc::new).map_err(|cause| Diagnostic::unreadable(path, &cause))
         }
     }
 }
-
-/// An import that was found, with its prefix and its place.
-type Found = (Located, String, Span);
 
 /// Reads and lowers files in parallel. Their ids are given out in order, so that they are the same on every run.
-fn read(wave: Vec<Request>, locator: &Locator<'_>, sources: &mut Sources) -> Vec<(Candidate, Vec<Found>)> {
-    let open = |Request { path, content, role }| {
-        let text = match content {
-            Content::OnDisk => SourceFile::read(&path)
-                .map(Arc::new)
-                .map_err(|cause| (Diagnostic::unreadable(&path, &cause), Claim::Declared)),
+fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Sources) -> Vec<(Candidate, Leads)> {
+    let open = |(mut request, depth): (Request, usize)| {
+        let text = match std::mem::replace(&mut request.content, Content::Unread) {
+            Content::Unread => fetch(&request.path, &request.home, locator.options),
             Content::InMemory(text) => Ok(text),
-            Content::Unreadable(error) => Err((error, Claim::Declared)),
+            Content::Unreadable(error) => Err(error),
         };
-        let text = text.and_then(|text| match role {
+        let text = text.map_err(|error| (error, Claim::Declared)).and_then(|text| match request.role {
             Role::InFolder if !dialect::may_be_tosca(text.text()) => {
                 Err((dialect::not_tosca(text.name()), Claim::Foreign))
             }
             _ => Ok(text),
         });
-        (path, role, text)
+        (request, depth, text)
     };
     let opened: Vec<_> = wave.into_par_iter().map(open).collect();
-    let register = |(path, role, text): (_, _, Result<Arc<SourceFile>, _>)| {
-        (path, role, text.map(|text| (sources.add(Arc::clone(&text)), text)))
+    let register = |(request, depth, text): (_, _, Result<Arc<SourceFile>, _>)| {
+        (request, depth, text.map(|text| (sources.add(Arc::clone(&text)), text)))
     };
     let registered: Vec<_> = opened.into_iter().map(register).collect();
-    let lower = |(path, role, text): (PathBuf, Role, Result<(FileId, Arc<SourceFile>), _>)| {
+    let lower = |(request, depth, text): (Request, usize, Result<(FileId, Arc<SourceFile>), _>)| {
         let (name, id, (mut unit, claim)) = match text {
-            Ok((id, text)) => (text.name().to_owned(), Some(id), dialect::read(id, &text, role != Role::Imported)),
-            Err((error, claim)) => (path.display().to_string(), None, (Unit::refused(error), claim)),
+            Ok((id, text)) => (text.name().to_owned(), Some(id), dialect::read(id, &text, is_service(&request, &text))),
+            Err((error, claim)) => (request.path.display().to_string(), None, (Unit::refused(error), claim)),
         };
-        let mut found = Vec::new();
-        for import in std::mem::take(&mut unit.imports) {
-            match locator.locate(&path, &import) {
-                Ok(located) => found.push((located, import.prefix, import.span)),
-                Err(error) => unit.diagnostics.push(error),
-            }
-        }
-        (Candidate { file: File { name, id, unit, links: Vec::new() }, role, claim, is_imported: false }, found)
+        let leads = trace(&request, &mut unit, locator);
+        let is_shipped = matches!(request.home, Home::Program);
+        let file = File { name, id, unit, links: Vec::new(), library: None, is_shipped };
+        (Candidate { file, role: request.role, claim, depth }, leads)
     };
     registered.into_par_iter().map(lower).collect()
+}
+
+/// A CSAR offers the substitutes that its entry imports, as ETSI's packages do with their deployment flavours.
+fn is_service(request: &Request, source: &SourceFile) -> bool {
+    let is_substitute =
+        || ["substitution_mappings", "substitutableNodeType"].iter().any(|key| source.text().contains(key));
+    request.role != Role::Imported || matches!(request.home, Home::Archive(..)) && is_substitute()
+}
+
+fn trace(request: &Request, unit: &mut Unit, locator: &Locator<'_>) -> Leads {
+    let mut leads = Leads::default();
+    for import in std::mem::take(&mut unit.imports) {
+        match locator.locate(&request.path, &request.home, &import) {
+            Ok(located) => leads.found.push((located, import, false)),
+            Err(_) if packages::is_package(&import) => leads.packages.push(import),
+            Err(error) => unit.diagnostics.push(error),
+        }
+    }
+    for hint in std::mem::take(&mut unit.hints) {
+        let located = locator.locate(&request.path, &request.home, &hint).ok();
+        let is_useful = |located: &Located| located.key != request.key && !matches!(located.home, Home::Remote(..));
+        leads.found.extend(located.filter(is_useful).map(|located| (located, hint, true)));
+    }
+    leads
 }

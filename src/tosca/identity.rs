@@ -14,6 +14,7 @@ use super::files::File;
 use super::scope::{ChoiceId, DefinitionId, Resolution};
 use super::soundness::Soundness;
 use super::unit::{Cell, Row, Unit};
+use super::xml::split_name;
 
 /// Names one type: a class of definitions.
 pub(super) type TypeId = usize;
@@ -40,9 +41,19 @@ struct Outline {
 impl Identities {
     pub fn new(files: &[File], resolution: &Resolution, soundness: &Soundness) -> Self {
         let count = resolution.homes.len();
-        let name = |id| {
+        let written = |id| {
             let (file, definition) = resolution.definition(files, id);
             (definition.kind, file.unit.str(definition.name))
+        };
+        // A type in XML may be a copy of one in YAML, unless several namespaces have its name.
+        let mut sole_namespace = HashMap::new();
+        for (kind, name) in (0..count).map(written) {
+            let Some((namespace, local)) = split_name(name) else { continue };
+            sole_namespace.entry((kind, local)).or_insert(Some(namespace)).take_if(|first| *first != namespace);
+        }
+        let name = |id| match (written(id), split_name(written(id).1)) {
+            ((kind, _), Some((_, local))) if sole_namespace[&(kind, local)].is_some() => (kind, local),
+            (name, _) => name,
         };
         let mut namesakes = HashMap::new();
         for id in 0..count {

@@ -1,12 +1,21 @@
-//! Finds the file that an import names. Nothing is fetched: a URL is served from a folder or not at all.
+//! Finds the file that an import names. Nothing is read or fetched here.
+//!
+//! A file from an archive or from the web reaches the disk only through `--import-map` and `--import-root`, and then
+//! no higher than the folders that those name.
 
 use std::path::{Component, Display, Path, PathBuf};
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 
+use super::archive::{Archive, confined};
+use super::csar;
 use super::profiles::Profiles;
+use super::remote::{self, RemoteOptions};
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
+use crate::source::Span;
 
 /// Where to look for imports that are not beside the importing file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +25,20 @@ pub struct ImportOptions {
     pub map: Vec<(String, PathBuf)>,
     /// Folders to try in order for a relative import, after that of the importing file (`--import-root DIR`).
     pub roots: Vec<PathBuf>,
+    /// Lets a URL that no folder serves be downloaded (`--allow-remote`).
+    pub remote: Option<RemoteOptions>,
+}
+
+/// Where a file lies.
+#[derive(Clone)]
+pub(super) enum Home {
+    /// On disk, or among the texts in memory.
+    Disk,
+    /// At this path in an archive.
+    Archive(Arc<Archive>, PathBuf),
+    /// At this URL, which the import at this place names.
+    Remote(String, Span),
+    Program,
 }
 
 /// A file that an import was traced to.
@@ -23,6 +46,7 @@ pub(super) struct Located {
     pub path: PathBuf,
     /// The same for every route to the file.
     pub key: PathBuf,
+    pub home: Home,
 }
 
 /// Looks for imports on disk and among the texts in memory.
@@ -34,11 +58,18 @@ pub(super) struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    pub fn locate(&self, importer: &Path, import: &Import) -> Result<Located, Diagnostic> {
+    pub fn locate(&self, importer: &Path, home: &Home, import: &Import) -> Result<Located, Diagnostic> {
         let folder = importer.parent().unwrap_or(Path::new(""));
         if import.is_profile {
-            let path = self.profiles.find(folder, &self.options.roots, import)?;
-            return self.existing(path.clone()).ok_or_else(|| Diagnostic::unreadable(&path, &"it is gone"));
+            let path = self.profiles.find(folder, home, &self.options.roots, import)?;
+            let member = match home {
+                Home::Archive(archive, _) => {
+                    path.strip_prefix(&archive.path).ok().and_then(|m| Located::member(archive, m))
+                }
+                _ => None,
+            };
+            let found = member.or_else(|| self.existing(path.clone()));
+            return found.ok_or_else(|| Diagnostic::unreadable(&path, &"it is gone"));
         }
         let target = match &import.repository {
             Some(base) if !is_url(&import.file) => {
@@ -46,51 +77,105 @@ impl Locator<'_> {
             }
             _ => import.file.clone(),
         };
+        let target = match home {
+            Home::Remote(base, _) if !is_url(&target) && !target.starts_with("file:") => remote::resolve(base, &target),
+            _ => target,
+        };
         let local = match target.strip_prefix("file:") {
             Some(path) => Some(path.strip_prefix("//").unwrap_or(path)),
             None => Some(target.as_str()).filter(|target| !is_url(target)),
         };
-        let mapped = self.mapped(&target);
+        let is_trusted = matches!(home, Home::Disk);
+        let mapped = self.mapped(&target, is_trusted);
         // A repository's files may be supplied by a root, whatever its URL.
-        let under_roots = local.or(Some(import.file.as_str()).filter(|file| !is_url(file)));
-        let in_roots = self.options.roots.iter().filter_map(|root| Some(root.join(under_roots?)));
-        let mut candidates = mapped.clone().into_iter().chain(local.map(|path| folder.join(path))).chain(in_roots);
-        candidates.find_map(|path| self.existing(path)).ok_or_else(|| {
-            let help = match (mapped, local) {
-                (Some(path), _) => format!("`--import-map` points to `{}`, which is not a file", path.display()),
-                (None, Some(path)) => path_help(path, folder),
-                (None, None) => url_help(&target, folder),
+        let under_roots = local
+            .or(Some(import.file.as_str()).filter(|file| !is_url(file)))
+            .filter(|path| is_trusted || matches!(home, Home::Archive(..)) && !climbs(path));
+        let mut in_roots = self.options.roots.iter().filter_map(|root| Some(root.join(under_roots?)));
+        let found = (mapped.clone().and_then(|path| self.existing(path)))
+            .or_else(|| self.beside(folder, home, local?))
+            .or_else(|| in_roots.find_map(|path| self.existing(path)))
+            .or_else(|| self.on_the_web(&target, import.span).filter(|_| mapped.is_none()));
+        found.ok_or_else(|| {
+            let help = match (mapped, local, home) {
+                (Some(path), ..) => format!("`--import-map` points to `{}`, which is not a file", path.display()),
+                (None, Some(_), Home::Remote(..)) => "a remote file cannot import a local one".to_owned(),
+                (None, Some(_), Home::Archive(archive, _)) => format!(
+                    "`{}` holds no such definitions file, and a member cannot reach outside its archive",
+                    archive.path.display()
+                ),
+                (None, Some(path), _) => path_help(path, folder),
+                (None, None, _) => url_help(&target, folder),
             };
             Diagnostic::error("missing-import", format!("cannot find the import `{target}`")).at(import.span).help(help)
         })
     }
 
-    fn mapped(&self, url: &str) -> Option<PathBuf> {
+    /// Looks for `path` from the importer's folder, and then from the root of the CSAR that the importer is part of.
+    fn beside(&self, folder: &Path, home: &Home, path: &str) -> Option<Located> {
+        let from_root = path.trim_start_matches('/');
+        match home {
+            Home::Disk => self.existing(folder.join(path)).or_else(|| {
+                let root = folder.ancestors().find(|root| csar::manifests(root).iter().any(|meta| meta.is_file()))?;
+                self.existing(root.join(confined(from_root.as_ref())?))
+            }),
+            Home::Archive(archive, importer) => Located::member(archive, &importer.parent()?.join(path))
+                .or_else(|| Located::member(archive, &archive.root.join(from_root))),
+            Home::Remote(..) | Home::Program => None,
+        }
+    }
+
+    fn on_the_web(&self, url: &str, span: Span) -> Option<Located> {
+        let home = Home::Remote(url.to_owned(), span);
+        (self.options.remote.is_some() && remote::is_web(url)).then(|| Located {
+            path: url.into(),
+            key: url.into(),
+            home,
+        })
+    }
+
+    fn mapped(&self, url: &str, may_climb: bool) -> Option<PathBuf> {
         let fitting = self.options.map.iter().filter_map(|(prefix, folder)| {
             let rest = url.strip_prefix(prefix.trim_end_matches('/'))?;
             (rest.is_empty() || rest.starts_with('/')).then_some((rest.trim_start_matches('/'), folder))
         });
-        let (rest, folder) = fitting.min_by_key(|(rest, _)| rest.len())?;
+        let (rest, folder) =
+            fitting.min_by_key(|(rest, _)| rest.len()).filter(|(rest, _)| may_climb || !climbs(rest))?;
         Some(if rest.is_empty() { folder.clone() } else { folder.join(rest) })
     }
 
     fn existing(&self, path: PathBuf) -> Option<Located> {
         let tidied = tidy(&path);
         if self.in_memory.contains(&tidied) {
-            return Some(Located { path, key: tidied });
+            return Some(Located { path, key: tidied, home: Home::Disk });
         }
         // A pipe or a device could block for ever.
         let key = path.canonicalize().ok().filter(|key| key.is_file())?;
-        Some(Located { path, key })
+        Some(Located { path, key, home: Home::Disk })
     }
 }
 
 impl Located {
+    /// The member of `archive` at `path`, if there is one.
+    pub fn member(archive: &Arc<Archive>, path: &Path) -> Option<Self> {
+        let member = confined(path).filter(|member| archive.members.contains_key(member))?;
+        let (path, key) = (archive.path.join(&member), archive.key.join(&member));
+        Some(Self { path, key, home: Home::Archive(Arc::clone(archive), member) })
+    }
+
     /// The path without `..`, which a symbolic link can make a different file.
     pub fn shortest_path(&self) -> PathBuf {
+        if !matches!(self.home, Home::Disk) {
+            return self.path.clone();
+        }
         let tidied = tidy(&self.path);
         if tidied.canonicalize().is_ok_and(|key| key == self.key) { tidied } else { self.key.clone() }
     }
+}
+
+/// Whether `path` could lead out of a folder that it is joined to.
+fn climbs(path: &str) -> bool {
+    !Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// Whether `target` starts with a scheme. A single letter would be a drive.
@@ -116,13 +201,11 @@ fn shown(folder: &Path) -> Display<'_> {
 
 fn url_help(url: &str, folder: &Path) -> String {
     let (base, name) = url.rsplit_once('/').unwrap_or((url, ""));
+    let download = if remote::is_web(url) { ", or download it with `--allow-remote`" } else { "" };
     if folder.join(name).is_file() {
-        format!(
-            "nothing is downloaded; to use the `{name}` beside this file, add `--import-map {base}={}`",
-            shown(folder)
-        )
+        format!("to use the `{name}` beside this file, add `--import-map {base}={}`{download}", shown(folder))
     } else {
-        format!("nothing is downloaded; put a copy in a folder and add `--import-map {base}=DIR`")
+        format!("put a copy in a folder and add `--import-map {base}=DIR`{download}")
     }
 }
 

@@ -3,27 +3,35 @@
 //! Each file is lowered on its own, in parallel, to a `unit` whose type names are still holes. Only then are names
 //! resolved, copies of a type merged and broken files left out, so a file gives all of its facts or none.
 
+mod archive;
+mod csar;
 mod dialect;
 mod emit;
 mod files;
 mod identity;
 mod imports;
+mod inputs;
 mod names;
+mod neighbours;
 mod normative;
+mod packages;
 mod profiles;
 mod quantity;
+mod remote;
 mod scope;
 mod simple;
 mod soundness;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod xml;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::imports::ImportOptions;
 pub(crate) use self::quantity::define_quantities;
+pub use self::remote::RemoteOptions;
 
 use self::identity::Identities;
 use self::names::Names;

@@ -10,6 +10,7 @@ use super::identity::Identities;
 use super::scope::{ChoiceId, DefinitionId, Resolution};
 use super::soundness::Soundness;
 use super::unit::ELEMENT_SECTIONS;
+use super::xml::local_name;
 
 /// The names that facts use.
 pub(super) struct Names {
@@ -42,7 +43,7 @@ impl Names {
             if soundness.is_sound(home) && by_type[class].is_none() {
                 (written[id], by_type[class]) = (Some(claims.len()), Some(claims.len()));
                 let (file, definition) = resolution.definition(files, id);
-                let (name, kind) = (file.unit.str(definition.name), definition.kind.word());
+                let (name, kind) = (local_name(file.unit.str(definition.name)), definition.kind.word());
                 claims.push(Claim { name, path: &file.name, kind, is_built_in: home == BUILT_IN });
             }
         }

@@ -10,6 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Input;
 use super::dialect::{VERSION_2, has_tosca_extension};
+use super::imports::Home;
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
@@ -20,6 +21,8 @@ use crate::source::{SourceFile, Sources};
 enum Place {
     /// The files of one folder, without its subfolders.
     Beside(PathBuf),
+    /// The members of the archive at this path.
+    Archive(PathBuf),
     Loaded,
     Root(PathBuf),
 }
@@ -37,13 +40,17 @@ impl<'a> Profiles<'a> {
         Self { inputs, searched: Mutex::default() }
     }
 
-    /// The first place that has the profile decides: the importer's `folder`, the loaded files, then each root.
-    pub fn find(&self, folder: &Path, roots: &[PathBuf], import: &Import) -> Result<PathBuf, Diagnostic> {
+    /// The first place that has the profile decides: the importer's `folder` or archive, the loaded files, then each root.
+    pub fn find(&self, folder: &Path, home: &Home, roots: &[PathBuf], import: &Import) -> Result<PathBuf, Diagnostic> {
         let name = import.file.as_str();
         let mut searched = self.searched.lock().unwrap_or_else(PoisonError::into_inner);
-        let places = [Place::Beside(folder.to_owned()), Place::Loaded];
-        for place in places.into_iter().chain(roots.iter().cloned().map(Place::Root)) {
-            let declared = searched.entry(place).or_insert_with_key(|place| self.search(place));
+        let nearest = match home {
+            Home::Disk => Some(Place::Beside(folder.to_owned())),
+            Home::Archive(archive, _) => Some(Place::Archive(archive.path.clone())),
+            Home::Remote(..) | Home::Program => None,
+        };
+        for place in nearest.into_iter().chain([Place::Loaded]).chain(roots.iter().cloned().map(Place::Root)) {
+            let declared = searched.entry(place).or_insert_with_key(|place| self.search(place, home));
             match declared.get(name).map_or(&[][..], Vec::as_slice) {
                 [] => {}
                 [file] => return Ok(file.path().unwrap_or(Path::new(file.name())).to_owned()),
@@ -59,7 +66,7 @@ impl<'a> Profiles<'a> {
         Err(error.help(format!("load the file that says `profile: {name}`, or add `--import-root DIR` for its folder")))
     }
 
-    fn search(&self, place: &Place) -> Declared {
+    fn search(&self, place: &Place, home: &Home) -> Declared {
         let mut declared = Declared::new();
         let mut consider = |file: Arc<SourceFile>| {
             let Some(name) = profile_of(&file) else { return };
@@ -71,6 +78,11 @@ impl<'a> Profiles<'a> {
         match place {
             Place::Beside(folder) => files_under(folder, 1).for_each(consider),
             Place::Root(folder) => files_under(folder, usize::MAX).for_each(consider),
+            Place::Archive(_) => {
+                if let Home::Archive(archive, _) = home {
+                    archive.members.values().cloned().for_each(consider);
+                }
+            }
             Place::Loaded => {
                 for input in self.inputs {
                     match input {

@@ -10,6 +10,7 @@ use super::files::{BUILT_IN, File};
 use super::normative;
 use super::soundness::Soundness;
 use super::unit::{Definition, Kind, Reference};
+use super::xml::{is_oasis_namespace, split_name};
 
 /// Numbers the definitions of all files, in the order of the files.
 pub(super) type DefinitionId = usize;
@@ -66,6 +67,8 @@ struct Scopes<'f> {
     built_in: HashMap<Name<'f>, DefinitionId>,
     /// The definitions of a name in all sound files, or in the broken ones if no sound one has it.
     everywhere: HashMap<Name<'f>, ChoiceId>,
+    /// The definitions that have a namespace, by the rest of their names.
+    qualified: HashMap<Name<'f>, Vec<DefinitionId>>,
     prefixes: HashSet<&'f str>,
     importers: Vec<Vec<usize>>,
     /// What a file offers under a name, so that a library with many users is searched once.
@@ -82,6 +85,7 @@ impl<'f> Scopes<'f> {
             own: HashMap::new(),
             built_in: HashMap::new(),
             everywhere: HashMap::new(),
+            qualified: HashMap::new(),
             prefixes: HashSet::new(),
             importers: vec![Vec::new(); files.len()],
             offered: HashMap::new(),
@@ -97,6 +101,9 @@ impl<'f> Scopes<'f> {
                 continue;
             }
             scopes.own.insert((home, name), id);
+            if let Some((_, local)) = split_name(name.1).filter(|_| soundness.is_sound(home)) {
+                scopes.qualified.entry((name.0, local)).or_default().push(id);
+            }
             let group = *group_of.entry(name).or_insert_with(|| {
                 groups.push((name, Vec::new()));
                 groups.len() - 1
@@ -134,7 +141,18 @@ impl<'f> Scopes<'f> {
 
     fn resolve(&mut self, file: usize, reference: &Reference) -> Option<ChoiceId> {
         let name = self.files[file].unit.str(reference.name);
-        [reference.kind].into_iter().chain(reference.other_kind).find_map(|kind| self.find(file, (kind, name)))
+        let mut kinds = [reference.kind].into_iter().chain(reference.other_kind);
+        let found = kinds.clone().find_map(|kind| self.find(file, (kind, name)));
+        found.or_else(|| kinds.find_map(|kind| self.find_across(file, (kind, name))))
+    }
+
+    /// XML's names have a namespace and YAML's have none, so between the two only the rest of a name counts.
+    fn find_across(&mut self, file: usize, (kind, text): Name<'f>) -> Option<ChoiceId> {
+        let Some((namespace, local)) = split_name(text) else {
+            return self.choice(self.qualified.get(&(kind, text))?.clone());
+        };
+        let built_in = self.built_in.get(&(kind, local)).copied();
+        self.find(file, (kind, local)).filter(|&choice| Some(choice) != built_in || is_oasis_namespace(namespace))
     }
 
     fn find(&mut self, file: usize, name: Name<'f>) -> Option<ChoiceId> {
@@ -157,7 +175,8 @@ impl<'f> Scopes<'f> {
             return Some(own);
         }
         let imported = self.imported(file, name);
-        self.choice(imported).or(built_in).or_else(|| self.through_importers(file, name)).or(everywhere)
+        let of_dialect = self.files[file].library.and_then(|library| self.own.get(&(library, name)).copied());
+        self.choice(imported).or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name)).or(everywhere)
     }
 
     /// In TOSCA 2.0 a name means only what imports make it mean. A normative type of 1.3 is the last resort.

@@ -45,7 +45,10 @@ impl Soundness {
     pub fn of_files(files: &[File]) -> Self {
         let mut importers = vec![Vec::new(); files.len()];
         for (index, file) in files.iter().enumerate() {
-            file.links.iter().for_each(|link| importers[link.file].push((index, link.span)));
+            file.links
+                .iter()
+                .filter(|link| !link.is_hint)
+                .for_each(|link| importers[link.file].push((index, link.span)));
         }
         let states =
             files.iter().map(|file| if file.unit.has_errors() { State::Faulty } else { State::Sound }).collect();

@@ -12,7 +12,7 @@ use crate::source::Span;
 /// Offsets into a unit's text are 32 bits wide, and nested values multiply a file's size.
 const MAX_TEXT_BYTES: usize = 1 << 30;
 
-/// The eight kinds of type. Each has names of its own.
+/// The kinds of type. Each has names of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Node,
@@ -23,9 +23,12 @@ pub(super) enum Kind {
     Interface,
     Group,
     Policy,
+    /// Only XML has these.
+    Requirement,
 }
 
 impl Kind {
+    /// The kinds that YAML has a section for.
     pub const ALL: [Kind; 8] = [
         Kind::Node,
         Kind::Relationship,
@@ -48,6 +51,7 @@ impl Kind {
             Kind::Interface => "interface",
             Kind::Group => "group",
             Kind::Policy => "policy",
+            Kind::Requirement => "requirement",
         }
     }
 }
@@ -135,6 +139,12 @@ pub(super) struct Import {
     pub span: Span,
 }
 
+impl Import {
+    pub fn of_file(file: String, span: Span) -> Self {
+        Self { file, repository: None, prefix: String::new(), is_profile: false, span }
+    }
+}
+
 struct StoredRow {
     predicate: &'static str,
     span: Span,
@@ -160,6 +170,12 @@ pub(super) struct Unit {
     pub references: Vec<Reference>,
     pub definitions: Vec<Definition>,
     pub imports: Vec<Import>,
+    /// Files that are imported if they are at hand. If one is missing or broken, only its types are missed.
+    pub hints: Vec<Import>,
+    /// What `tosca_definitions_version` says, and where.
+    pub dialect: Option<(Text, Span)>,
+    /// The services of the file after its first, which only XML can have.
+    pub further_services: Vec<Unit>,
     /// The name that the file's service asks for, if it has one.
     pub service: Option<String>,
     pub diagnostics: Vec<Diagnostic>,
@@ -171,6 +187,10 @@ impl Unit {
     /// A file of which nothing could be read.
     pub fn refused(error: Diagnostic) -> Self {
         Self { diagnostics: vec![error], ..Self::default() }
+    }
+
+    pub fn version(&self) -> Option<(&str, Span)> {
+        self.dialect.map(|(name, span)| (self.str(name), span))
     }
 
     pub fn has_errors(&self) -> bool {

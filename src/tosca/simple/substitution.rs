@@ -5,6 +5,7 @@
 use super::Lowering;
 use super::shape::{Entry, Facets, is_blank};
 use super::topology::Topology;
+use crate::diagnostic::Diagnostic;
 use crate::document::Node;
 use crate::tosca::unit::{Cell, Kind, Need};
 
@@ -96,6 +97,19 @@ impl Lowering {
         }
     }
 
+    /// The node that a port is mapped to. ONAP writes `web0` there for the node `Web 0`.
+    fn mapped_node<'d>(&mut self, name: Node<'d>, topology: &Topology<'d>) -> Node<'d> {
+        let unknown = name.text().filter(|name| !topology.nodes.has(name));
+        let Some(node) = unknown.and_then(|name| topology.nodes.squeezed(name)) else {
+            self.expect_node(name, topology);
+            return name;
+        };
+        let [written, meant] = [name, node].map(|name| name.text().unwrap_or_default());
+        let warning = Diagnostic::warning("inexact-name", format!("`{written}` is taken to be the node `{meant}`"));
+        self.unit.diagnostics.push(warning.at(name.span()).help("write the node's name as it is defined"));
+        node
+    }
+
     /// Lowers the mapping of a property or an attribute.
     fn value_mapping(&mut self, kind: &str, mapping: Entry<'_>, topology: &Topology<'_>) {
         let (predicate, what, parameters) = match kind {
@@ -140,7 +154,7 @@ impl Lowering {
         let several = target.items().any(Node::is_list);
         for target in target.items().filter(|_| several).chain((!several).then_some(target)) {
             if let [node, inner] = path(target)[..] {
-                self.expect_node(node, topology);
+                let node = self.mapped_node(node, topology);
                 self.mapped(predicate, &[mapping.name], &[node, inner], mapping);
             } else if self.unit.is_version_2 && kind == "requirement" && target.text().is_some() {
                 self.expect_node(target, topology);

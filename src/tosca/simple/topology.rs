@@ -25,9 +25,17 @@ pub(super) struct Section<'d> {
     by_name: HashMap<&'d str, Node<'d>>,
 }
 
-impl Section<'_> {
+impl<'d> Section<'d> {
     pub fn has(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
+    }
+
+    /// The one template with spaces in its name that is called `name` in lower case and without them.
+    pub fn squeezed(&self, name: &str) -> Option<Node<'d>> {
+        let letters = |own: &'d str| own.chars().filter(|&letter| letter != ' ').flat_map(char::to_lowercase);
+        let mut fitting =
+            self.entries.iter().filter(|own| own.name.contains(' ') && letters(own.name).eq(name.chars()));
+        fitting.next().filter(|_| fitting.next().is_none()).map(|template| template.key)
     }
 }
 
@@ -277,7 +285,9 @@ impl Lowering {
 
     fn requirement_assignment(&mut self, owner: Cell, assignment: Entry<'_>, index: i64, topology: &Topology<'_>) {
         let element = self.unit.element(owner, "requirements", index);
-        let name = self.unit.text(assignment.name);
+        // Alien4Cloud names each relationship, and says inside it which requirement it fulfils.
+        let fulfilled = assignment.value.get("type_requirement").and_then(Node::text);
+        let name = self.unit.text(fulfilled.unwrap_or(assignment.name));
         self.unit.add("requirement_assignment", &[element, owner, name, Cell::Int(index)], assignment.span());
         self.defined_at(element, assignment.key);
         let facets = Facets::new("element_facet", &[element]);
@@ -292,7 +302,7 @@ impl Lowering {
                     self.template_or_type(facets, node, Kind::Node, &topology.nodes);
                     self.facet(facets, Entry { name: "node_index", value: index, ..key });
                 }
-                "count" | "optional" | "allocation" => self.facet(facets, key),
+                "count" | "optional" | "allocation" | "type_requirement" => self.facet(facets, key),
                 "node" => self.template_or_type(facets, key.value, Kind::Node, &topology.nodes),
                 "capability" => {
                     let Some(name) = self.name(key.value, "a capability's name or type") else { continue };

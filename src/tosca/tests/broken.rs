@@ -94,8 +94,8 @@ fn a_harmless_slip_is_one_warning_however_often_it_is_made() {
 fn other_formats_are_refused_by_name() {
     let cases = [
         ("tosca_definitions_version: cloudify_dsl_1_3", "the dialect `cloudify_dsl_1_3` cannot be read"),
-        ("<Definitions xmlns='http://docs.oasis-open.org/tosca/ns/2011/12'/>", "TOSCA 1.0 XML cannot be read"),
-        ("PK\u{3}\u{4}", "`f` is an archive, and CSARs cannot be read"),
+        ("<Definitions xmlns='http://www.omg.org/spec/BPMN'/>", "`f` is not a TOSCA file"),
+        ("PK\u{3}\u{4}", "`f` is an archive"),
         ("services: {web: {}}", "`f` is not a TOSCA file"),
         ("", "`f` is not a TOSCA file"),
         ("node_types: {A: {}}", "this file has no `tosca_definitions_version`"),

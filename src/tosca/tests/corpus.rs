@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use super::{ImportOptions, Outcome, paths, raw, schema, shop};
 
-fn corpus() -> PathBuf {
+pub(super) fn corpus() -> PathBuf {
     PathBuf::from(std::env::var_os("TOSCALOG_SHARED").expect("TOSCALOG_SHARED is set")).join("corpus")
 }
 
-fn open(path: &str) -> Outcome {
+pub(super) fn open(path: &str) -> Outcome {
     paths(&[&corpus().join(path)], &ImportOptions::default())
 }
 
@@ -84,7 +84,7 @@ fn every_node_type_of_an_earlier_version_is_known() {
 }
 
 /// The ends of the paths of files that some parser accepts, and that cannot be loaded alone.
-const NOT_LOADED: [&str; 14] = [
+const NOT_LOADED: [&str; 13] = [
     // They import by URL.
     "3.5.7-imports-05-simple-remote.yml",
     "3.5.7-imports-07-repository-remote.yml",
@@ -93,9 +93,8 @@ const NOT_LOADED: [&str; 14] = [
     "custom_types/myelasticsearch.yaml",
     "custom_types/myelasticsearch2.yaml",
     "custom_types/myelasticsearch3.yaml",
-    // They rely on types that are built into tosca-parser.
-    "extensions/tosca_helloworld_nfv.yaml",
-    "policies/tacker_defs.yaml",
+    // It asks for a capability type that nothing defines.
+    "unfurl/docs/examples/tosca-type-example.yaml",
     // A parent is misspelt, or is of another kind.
     "community/open-tosca.yaml",
     "_definition_1_0_0.yaml",
@@ -113,7 +112,7 @@ fn valid_files_load() {
     let valid = verdicts.lines().filter_map(|line| Some(line.split_once("\tvalid\t")?.0));
     let mut loaded = 0;
     let mut failed = Vec::new();
-    for path in valid.filter(|path| corpus().join(path).is_file()) {
+    for path in valid.filter(|path| corpus().join(path).is_file() && !path.ends_with(".tosca")) {
         let outcome = open(path).loaded;
         if outcome.left_out == 0 {
             loaded += 1;

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::{HEADER, ImportOptions, Outcome, paths};
 
 /// A folder of files. A text that starts with `+` gets a line that declares version 1.3 in its place.
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub(super) fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -17,7 +17,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-fn open(folder: &TempDir, names: &[&str]) -> Outcome {
+pub(super) fn open(folder: &TempDir, names: &[&str]) -> Outcome {
     let inputs: Vec<_> = names.iter().map(|name| folder.path().join(name)).collect();
     paths(&inputs.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &ImportOptions::default())
 }
@@ -72,7 +72,7 @@ imports: ['https://example.test/v1/a.yaml', {file: b.yaml, repository: hub}, c.y
     ]);
     let at = |name| folder.path().join(name);
     let map = vec![("https://example.test".to_owned(), at("site")), ("https://example.test/v2/".to_owned(), at("two"))];
-    let outcome = paths(&[&at("app")], &ImportOptions { map, roots: vec![at("")] }).clean();
+    let outcome = paths(&[&at("app")], &ImportOptions { map, roots: vec![at("")], remote: None }).clean();
     assert_eq!(outcome.rows("tosca_type"), ["A node", "B node", "C node"]);
 
     let unsupplied = open(&folder, &["app"]).loaded.diagnostics;
@@ -92,8 +92,13 @@ fn encodings_do_not_change_the_facts() {
     for name in ["8.yaml", "16.yaml"] {
         assert_eq!(open(&folder, &[name]).clean().rows("type_setting"), ["Café description a\nb\n"]);
     }
-    fs::write(folder.path().join("latin.yaml"), [HEADER.as_bytes(), b"description: caf\xe9"].concat()).unwrap();
-    assert_eq!(open(&folder, &[""]).findings(), ["latin.yaml:2 not-utf8"]);
+    fs::write(folder.path().join("latin.yaml"), [HEADER.as_bytes(), b"description: caf\xe9 # \xe9"].concat()).unwrap();
+    let in_prose = open(&folder, &[""]);
+    assert_eq!((in_prose.findings(), in_prose.loaded.left_out), (vec!["latin.yaml:2 not-utf8".to_owned()], 0));
+    fs::write(folder.path().join("latin.yaml"), [HEADER.as_bytes(), b"# \xe9\nnode_types: {Caf\xe9: {}}"].concat())
+        .unwrap();
+    let in_a_name = open(&folder, &[""]);
+    assert_eq!((in_a_name.findings(), in_a_name.loaded.left_out), (vec!["latin.yaml:3 not-utf8".to_owned()], 1));
 }
 
 #[cfg(unix)]

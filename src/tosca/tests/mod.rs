@@ -1,13 +1,20 @@
 //! Loads small inputs through the loader's one entry point, and reads the facts back as text.
 
+mod archives;
 mod broken;
 mod corpus;
+mod corpus_formats;
 mod folders;
+mod formats;
 mod names;
+mod neighbours;
+#[cfg(feature = "remote")]
+mod remote;
 mod schema;
 mod topologies;
 mod types;
 mod version_2;
+mod xml;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files;
+use super::raw;
 use super::version_2::{NOVELTIES, version_2};
+use super::xml::{SHOP, definitions};
 use crate::datalog::{Facts, Value};
 
 /// A file that gives a row of every predicate. It imports `lib.yaml`.
@@ -74,7 +76,9 @@ pub(super) fn check(facts: &[Facts]) -> BTreeSet<&'static str> {
 fn exactly_the_declared_predicates_are_written() {
     let outcome = files(&[("shop.yaml", EVERYTHING), ("lib.yaml", "")]).clean();
     let novelties = version_2(&[("lamp.yaml", NOVELTIES)]).clean();
-    assert_eq!(&check(&outcome.loaded.facts) | &check(&novelties.loaded.facts), declarations().into_keys().collect());
+    let xml = raw(&[("shop.tosca", &definitions(SHOP))]).clean();
+    let written: BTreeSet<_> = [outcome, novelties, xml].iter().flat_map(|each| check(&each.loaded.facts)).collect();
+    assert_eq!(written, declarations().into_keys().collect());
 }
 
 #[test]

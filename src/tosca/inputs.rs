@@ -1,0 +1,150 @@
+//! Turns the paths that the user gave into the first files to read: it searches folders and opens CSARs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use walkdir::{DirEntry, WalkDir};
+
+use super::archive::{self, Archive};
+use super::imports::{Home, tidy};
+use super::{Input, csar, dialect};
+use crate::diagnostic::Diagnostic;
+use crate::source::{SourceFile, Sources};
+
+/// Why a file is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Named,
+    /// The one template at the root of a CSAR that has no `TOSCA.meta`.
+    SoleRoot,
+    InFolder,
+    Imported,
+    /// An XML schema that lies among the files, and is read only if one of them uses its namespace.
+    Spare,
+}
+
+pub(super) enum Content {
+    /// It is still at its home.
+    Unread,
+    InMemory(Arc<SourceFile>),
+    Unreadable(Diagnostic),
+}
+
+/// A file to read.
+pub(super) struct Request {
+    pub path: PathBuf,
+    /// The same for every route to the file.
+    pub key: PathBuf,
+    pub home: Home,
+    pub content: Content,
+    pub role: Role,
+}
+
+impl Request {
+    pub fn on_disk(path: PathBuf, role: Role) -> Self {
+        // A pipe has no canonical path, and can be read all the same.
+        let key = path.canonicalize().unwrap_or_else(|_| path.clone());
+        Self { path, key, home: Home::Disk, content: Content::Unread, role }
+    }
+
+    pub fn in_memory(text: Arc<SourceFile>) -> Self {
+        let path = PathBuf::from(text.name());
+        Self { key: tidy(&path), path, home: Home::Disk, content: Content::InMemory(text), role: Role::Named }
+    }
+
+    pub fn refused(path: PathBuf, error: Diagnostic) -> Self {
+        Self { content: Content::Unreadable(error), ..Self::on_disk(path, Role::Named) }
+    }
+}
+
+/// Something that was named, or found in a folder.
+enum Listed {
+    File(PathBuf, Role),
+    Ready(Request),
+    Archive(Arc<Archive>),
+    Manifest(PathBuf),
+}
+
+/// The files that `inputs` stand for, in order. One may be listed twice.
+pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
+    let mut listed = Vec::new();
+    for input in inputs {
+        match input {
+            Input::Text(text) => listed.push(Listed::Ready(Request::in_memory(Arc::clone(text)))),
+            Input::Path(path) if path.is_dir() => search(path, &mut listed),
+            Input::Path(path) => listed.push(Listed::File(path.clone(), Role::Named)),
+        }
+    }
+    let opened: Vec<_> = listed.into_par_iter().filter_map(open).collect();
+    let mut requests = Vec::with_capacity(opened.len());
+    for item in opened {
+        match item {
+            Listed::File(path, role) => requests.push(Request::on_disk(path, role)),
+            Listed::Ready(request) => requests.push(request),
+            Listed::Archive(archive) => requests.extend(csar::zipped(&archive, sources)),
+            Listed::Manifest(path) => requests.extend(csar::unpacked(&path, sources)),
+        }
+    }
+    requests
+}
+
+/// The files under `folder` that may be TOSCA, without opening any.
+pub(super) fn candidates(folder: &Path) -> Vec<PathBuf> {
+    let mut listed = Vec::new();
+    search(folder, &mut listed);
+    let path = |item| if let Listed::File(path, Role::InFolder) = item { Some(path) } else { None };
+    listed.into_iter().filter_map(path).filter(|path| !archive::is_archive(path)).collect()
+}
+
+/// Does the part of the work that asks the file system.
+fn open(item: Listed) -> Option<Listed> {
+    let Listed::File(path, role) = item else { return Some(item) };
+    if csar::is_manifest(&path) {
+        return Some(Listed::Manifest(path));
+    }
+    if !archive::is_archive(&path) {
+        return Some(Listed::Ready(Request::on_disk(path, role)));
+    }
+    // Most zip files in a repository are artifacts.
+    let is_claimed = role == Role::Named || dialect::has_extension(&path, &["csar"]);
+    match Archive::open(&path, !is_claimed) {
+        Ok(archive) => Some(Listed::Archive(Arc::new(archive?))),
+        Err(error) => Some(Listed::Ready(Request::refused(path, error))),
+    }
+}
+
+/// Lists the files under `folder` that may be TOSCA, by name within each folder.
+fn search(folder: &Path, listed: &mut Vec<Listed>) {
+    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    // Links can make the number of routes to a folder exponential without forming a loop.
+    let mut entered = HashSet::new();
+    let mut is_new = |entry: &DirEntry| {
+        !entry.file_type().is_dir() || !entry.path_is_symlink() || entered.insert(entry.path().canonicalize().ok())
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    for entry in walk.filter_entry(|entry| visible(entry) && is_new(entry)) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                listed.extend(role_in_folder(entry.path()).map(|role| Listed::File(entry.into_path(), role)));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(folder);
+                // A loop leads to files that are listed already, and a dangling link matters only under a TOSCA name.
+                let matters = path.is_dir() || dialect::has_tosca_extension(path);
+                if let Some(cause) = error.io_error().filter(|_| matters) {
+                    listed.push(Listed::Ready(Request::refused(path.to_owned(), Diagnostic::unreadable(path, cause))));
+                }
+            }
+        }
+    }
+}
+
+fn role_in_folder(path: &Path) -> Option<Role> {
+    if dialect::has_tosca_extension(path) || archive::is_archive(path) || csar::is_manifest(path) {
+        return Some(Role::InFolder);
+    }
+    dialect::has_extension(path, &["xsd"]).then_some(Role::Spare)
+}
