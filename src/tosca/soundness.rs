@@ -67,7 +67,10 @@ impl Soundness {
     pub fn of_files(files: &[File], purpose: Purpose) -> Self {
         let mut importers = vec![Vec::new(); files.len()];
         for (index, file) in files.iter().enumerate() {
-            file.links.iter().for_each(|link| importers[link.file].push((index, link.span)));
+            file.links
+                .iter()
+                .filter(|link| !link.is_hint)
+                .for_each(|link| importers[link.file].push((index, link.span)));
         }
         let is_fatal =
             |found: &Diagnostic| found.severity() == Severity::Error && !LOCAL_ERRORS.contains(&found.code());
