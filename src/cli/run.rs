@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::args::Options;
 use super::console::{note, print, report_loading};
+use super::query::answer;
 use super::{Outcome, files};
 use crate::catalog::read;
 use crate::datalog::{Action, Engine, Query};
@@ -39,7 +40,7 @@ pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options
     let several = actions.iter().filter(|action| folder.is_none() || matches!(action, Action::Query(_))).count() > 1;
     for action in actions {
         let (Action::Query(query) | Action::Output(query)) = action;
-        let answers = engine.run(query)?;
+        let answers = answer(engine, query)?;
         let format = match (action, folder) {
             (Action::Query(_), _) => options.format.unwrap_or_default(),
             (Action::Output(_), None) => options.format.unwrap_or(Format::Tsv),

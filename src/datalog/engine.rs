@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::answers::Answers;
 use super::builtin::{Calculator, Functions};
 use super::check::Checker;
+use super::doubts::doubts;
 use super::eval::{Budget, Evaluator, Interrupter};
 use super::facts::{FactLog, Facts};
 use super::graph::Graph;
@@ -151,6 +152,11 @@ impl Engine {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
         }
+    }
+
+    /// Warnings about the constants of a query that look misspelt. It reads every fact, so ask after an empty answer.
+    pub fn doubts(&self, query: &Query) -> Diagnostics {
+        Diagnostics::new(doubts(query, &self.program, &self.evaluator.database, &self.calculator.values), &self.sources)
     }
 
     /// The work that the last query did, as the number of bindings that passed from one step of a plan to the next.

@@ -116,12 +116,15 @@ impl FactFile<'_> {
 
     /// Where each declared column stands, if this row names each just once.
     fn named_places(&self, cells: &[Range<usize>], predicate: &Predicate, header: bool) -> Option<Vec<usize>> {
-        // A one-letter name is as likely to be a value.
-        let columns = predicate.columns().filter(|all| header || all.iter().any(|column| column.name.len() > 1))?;
+        // A one-letter name is as likely to be a value. Tab-separated files seldom have a header, and `.output` writes
+        // none, so there the row must be unable to be data.
+        let telling = |column: &Column| match self.commas {
+            true => column.name.len() > 1,
+            false => !matches!(column.kind, Type::Text | Type::Any),
+        };
+        let columns = predicate.columns().filter(|all| header || all.iter().any(telling))?;
         let place = |column: &Column| {
-            // In a tab-separated file, quotes mark a value that only looks like a name.
-            let quotes: &[char] = if self.commas || header { &['"'] } else { &[] };
-            let name = |&place: &usize| self.text[cells[place].clone()].trim().trim_matches(quotes);
+            let name = |&place: &usize| self.text[cells[place].clone()].trim().trim_matches('"');
             let mut found = (0..cells.len()).filter(|place| name(place).eq_ignore_ascii_case(&column.name));
             found.next().filter(|_| found.next().is_none())
         };

@@ -113,7 +113,7 @@ impl Forecasts {
             let measure = sample.measure(constants, &[column]);
             let share = measure.fanout / rows.max(1.0);
             // One very common value must not hide that most keys are rare.
-            Binding { rows: share, work: share.min(1.0 / measure.keys.max(2) as f64) }
+            Binding { rows: share, work: share.min(1.0 / measure.keys.max(2.0)) }
         };
         Forecast { rows, explosive: false, columns: (0..node.width()).map(binding).collect() }
     }

@@ -8,6 +8,7 @@ mod answers;
 mod builtin;
 mod check;
 mod database;
+mod doubts;
 mod engine;
 mod eval;
 mod fact_file;

@@ -1,4 +1,4 @@
-//! The commands that the files in `examples/` show at their tops.
+//! The commands that the README shows, and those at the tops of the files in `examples/`.
 
 use std::path::Path;
 
@@ -18,10 +18,14 @@ fn checkout() -> Folder {
     folder
 }
 
-/// Runs the command that an example shows. Words are split at spaces outside single quotes.
+/// Runs the command that an example shows.
 fn run_shown(folder: &Folder, example: &str) -> Run {
     let text = folder.read(&format!("examples/{example}"));
-    let line = text.lines().find_map(|line| line.strip_prefix("//     toscalog ")).expect("a command");
+    run_line(folder, text.lines().find_map(|line| line.strip_prefix("//     toscalog ")).expect("a command"))
+}
+
+/// Words are split at spaces outside single quotes.
+fn run_line(folder: &Folder, line: &str) -> Run {
     let pieces = line.split('\'').enumerate();
     let words =
         pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
@@ -53,4 +57,26 @@ fn the_report_prints_two_tables_and_writes_the_offers() {
         assert!(rows.contains(&row.to_owned()), "no `{row}` in:\n{tables}");
     }
     assert!(folder.read("out/offer.csv").contains("shop.nodes.Database\tpostgres\texact\n"));
+}
+
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    let folder = checkout();
+    let blocks: Vec<&str> = include_str!("../../README.md").split("```console\n$ ").skip(1).collect();
+    assert!(["exact", "plugin", "flexible", "whitebox"].iter().all(|level| blocks[0].contains(level)));
+    for block in blocks {
+        let (command, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
+        let arguments = command.strip_prefix("toscalog ").or(command.strip_prefix("cargo run --release -q -- "));
+        assert_eq!(run_line(&folder, arguments.unwrap()).clean(), shown, "{command}");
+    }
+}
+
+#[test]
+fn an_empty_answer_points_out_a_name_that_is_nearly_right() {
+    let folder = checkout();
+    for (query, meant) in [("matches(S, N, flexibel)", "flexible"), ("matches(S, \"Cache\", L)", "shop.nodes.Cache")] {
+        let run = folder.run(&["query", query, "examples/catalog"]);
+        assert!(run.err.contains(&format!("did you mean `{meant}`?")), "{}", run.err);
+    }
+    assert!(folder.run(&["query", "matches(blog, N, exact)", "examples/catalog"]).clean().contains("(0 rows)"));
 }

@@ -76,6 +76,8 @@ fn headers() {
     assert_eq!(read("name, cost: int", "p.csv", "Name,\"cost\"\na,1").unwrap(), "a,1");
     assert_eq!(read("from, to", "p.csv", "to,note,from\nb,,a").unwrap(), "a,b");
     assert_eq!(read("from, to", "p.csv", "from,to,\na,b,\nc,,").unwrap(), r#"a,b c,"""#);
+    assert_eq!(read("kind: text", "p.tsv", "kind\n").unwrap(), "kind");
+    assert_eq!(read("name, cost: int", "p.tsv", "name\tcost\na\t1").unwrap(), "a,1");
     assert_eq!(read("a, b", "p.csv", "a,b\nc,d").unwrap(), "a,b c,d");
     let (mut engine, _) = load(".input p \"p.csv\" with header", &[("p.csv", b"x,y\na,1")]).unwrap();
     assert_eq!(ask(&mut engine, "p(X, Y)"), "a,1");

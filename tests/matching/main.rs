@@ -7,6 +7,7 @@ mod features;
 mod levels;
 mod names;
 mod random;
+mod scale;
 
 use toscalog::Catalog;
 

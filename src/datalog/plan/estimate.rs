@@ -5,7 +5,7 @@ use super::forall::{Generation, Generator};
 use super::order::Planner;
 use crate::datalog::database::Table;
 use crate::datalog::interner::Id;
-use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Var, VarSet, atoms, body_vars, saturate};
+use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Term, Var, VarSet, atoms, body_vars, saturate};
 use crate::datalog::storage::Version;
 
 /// What it costs to derive a row that is not stored yet.
@@ -102,11 +102,12 @@ impl Planner<'_> {
         let fixed: Vec<(usize, Id)> = fixed.into_iter().zip(key).collect();
         let shares_index = self.setting.repeated && version != Version::Recent;
         self.database.update(table, |relation| {
-            let found = relation.fanout(version, &fixed, &joined);
+            let found = relation.measure(version, &fixed, &joined).fanout;
             let fanout = match used.len() + fixed.len() {
                 _ if is_filter => 0.5 * found.min(1.0),
                 all if all == atom.args.len() => found,
-                _ => found / relation.fanout(version, &fixed, &used).max(1.0),
+                _ if joined.is_empty() => relation.measure(version, &fixed, &used).keys,
+                _ => found / relation.measure(version, &fixed, &used).fanout.max(1.0),
             };
             let indexed = shares_index || relation.is_indexed_on(&atom.bound_columns(bound));
             let setup = if indexed { 0.0 } else { 3.0 * relation.len(version) as f64 };
@@ -140,16 +141,29 @@ impl Planner<'_> {
             featureless = 1.0 - (with_features / rows.max(1.0)).min(1.0);
         }
         // The rarest of several features leaves far fewer candidates than a typical one.
-        let fanout = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.0) - 1.0).max(0.01);
-        Estimate {
-            generates: Some(Generation {
-                var: binds[0],
-                candidates,
-                featureless,
-                explosive: self.is_explosive(right),
-                weak: false,
-            }),
-            ..Estimate::new(fanout, features.cost_per_row + fanout)
-        }
+        let left_over = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.0) - 1.0).max(0.01);
+        // Skew can make that pass the number of values that there are. Lists that are unknown get the benefit of the
+        // doubt, since the alternative is a cross product.
+        let (var, explosive) = (binds[0], self.is_explosive(right));
+        let values: f64 = right.iter().map(|body| self.values_of(var, body)).sum();
+        let fanout = 1.0 / (1.0 / left_over + if explosive { 16.0 } else { 2.0 } / values);
+        let generates = Some(Generation { var, featureless, explosive, weak: fanout > 0.3 * values });
+        Estimate { generates, ..Estimate::new(fanout, features.cost_per_row + fanout) }
+    }
+
+    /// About how many values `body` has for `var`.
+    fn values_of(&mut self, var: Var, body: &Conjunction<Source>) -> f64 {
+        let values = body.iter().filter_map(|literal| {
+            let Literal::Atom(atom) = literal else { return None };
+            let column = atom.args.iter().position(|&arg| arg == Term::Var(var))?;
+            Some(match (atom.source, self.table(atom)) {
+                (Source::Node(node), None) => {
+                    let forecast = self.forecasts.get(node, self.graph, self.database);
+                    forecast.rows / forecast.rows_given(&[column]).max(1.0)
+                }
+                _ => self.estimate_atom(atom, &VarSet::default(), &[var].into_iter().collect()).fanout,
+            })
+        });
+        values.fold(f64::INFINITY, f64::min).max(1.0)
     }
 }

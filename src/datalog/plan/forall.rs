@@ -49,8 +49,6 @@ impl<'a> Generator<'a> {
 pub(super) struct Generation {
     /// One of the variables that it finds.
     pub var: Var,
-    /// The length of a typical posting list.
-    pub candidates: f64,
     /// The share of rows that have no features.
     pub featureless: f64,
     /// Its posting lists are not stored yet, and may be vast.
@@ -60,28 +58,20 @@ pub(super) struct Generation {
 }
 
 /// Corrects the estimates of the generators among `options` by what else could bind their variables.
-pub(super) fn weigh_generators(options: &mut Vec<(usize, Estimate)>, body: &[Literal<Source>], rows: f64) {
+pub(super) fn weigh_generators(options: &mut Vec<(usize, Estimate)>, body: &[Literal<Source>]) {
     let generators: Vec<(usize, Generation)> =
         options.iter().enumerate().filter_map(|(at, (_, estimate))| Some((at, estimate.generates?))).collect();
     let enumerated = |options: &[(usize, Estimate)], var: Var| {
         let binds = |index: usize| matches!(&body[index], Literal::Atom(atom) if atom.args.contains(&Term::Var(var)));
         options.iter().filter(|(index, _)| binds(*index)).map(|(_, atom)| atom.fanout).reduce(f64::min).unwrap_or(0.0)
     };
-    // Skew can make an estimate pass that of trying every value, yet once its lists are paid for a generator never
-    // does worse. Lists that are unknown get the benefit of the doubt, as the alternative is a cross product.
-    let bounded = |&(at, generation): &(usize, Generation)| {
-        let (own, all) = (options[at].1.fanout, enumerated(options, generation.var));
-        let paid_for = all > 0.0 && rows * all >= 4.0 * generation.candidates.min(8.0 * all);
-        if paid_for { 1.0 / (1.0 / own + if generation.explosive { 16.0 } else { 2.0 } / all) } else { own }
-    };
-    let own: Vec<f64> = generators.iter().map(bounded).collect();
+    let own: Vec<f64> = generators.iter().map(|&(at, _)| options[at].1.fanout).collect();
     for (&(at, Generation { var, featureless, .. }), &fanout) in generators.iter().zip(&own) {
         // A row without features falls to the other generators, or else tries every value.
         let all = enumerated(options, var);
         let others = generators.iter().zip(&own).filter(|((other_at, other), _)| *other_at != at && other.var == var);
         let fallback = others.map(|((_, other), own)| own + other.featureless * all).fold(0.9 * all, f64::min);
         let estimate = &mut options[at].1;
-        estimate.generates.iter_mut().for_each(|generation| generation.weak = all > 0.0 && fanout > 0.3 * all);
         let fanout = ((1.0 - featureless) * fanout + featureless * fallback).max(1.0);
         estimate.cost_per_row += fanout - estimate.fanout;
         estimate.fanout = fanout;

@@ -71,7 +71,7 @@ impl Planner<'_> {
     ) -> Vec<(usize, Estimate)> {
         let estimate = |&index: &usize| Some((index, self.estimate(&body[index], bound, shared, rows)?));
         let mut options: Vec<_> = waiting.iter().filter_map(estimate).collect();
-        weigh_generators(&mut options, body, rows);
+        weigh_generators(&mut options, body);
         options.sort_by(|(_, a), (_, b)| a.rank().total_cmp(&b.rank()));
         options
     }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::run::Run;
-use super::sample::Sample;
+use super::sample::{Measure, Sample};
 use crate::datalog::interner::Id;
 
 /// Which rows a semi-naive join reads.
@@ -164,11 +164,11 @@ impl Relation {
         }
     }
 
-    /// About how many rows have the given constants and share the `bound` columns with a row that has them too.
-    pub fn fanout(&mut self, version: Version, constants: &[(usize, Id)], bound: &[usize]) -> f64 {
+    /// What a lookup by these constants and these bound columns finds.
+    pub fn measure(&mut self, version: Version, constants: &[(usize, Id)], bound: &[usize]) -> Measure {
         let recent = version == Version::Recent;
         if constants.is_empty() && bound.is_empty() {
-            return self.len(if recent { version } else { Version::All }) as f64;
+            return Measure { fanout: self.len(if recent { version } else { Version::All }) as f64, keys: 1.0 };
         }
         let primary = &self.indexes[0];
         let sample = self.samples[usize::from(recent)].get_or_insert_with(|| {
@@ -178,6 +178,6 @@ impl Relation {
                 primary.order.len(),
             ))
         });
-        sample.measure(constants, bound).fanout
+        sample.measure(constants, bound)
     }
 }

@@ -15,8 +15,8 @@ type Question = (Vec<(usize, Id)>, Vec<usize>);
 pub(crate) struct Measure {
     /// About how many rows.
     pub fanout: f64,
-    /// The bound columns have at least this many different keys.
-    pub keys: usize,
+    /// About how many different keys the bound columns have.
+    pub keys: f64,
 }
 
 pub(crate) struct Sample {
@@ -76,7 +76,10 @@ impl Sample {
             _ if matching < 2.0 => rows.min(1.0),
             _ => 1.0 + (rows - 1.0) * agreeing / (matching * (matching - 1.0)),
         };
-        let answer = Measure { fanout, keys: groups.len() };
+        // A key that was sampled once stands for others that were missed.
+        let once = sizes.iter().filter(|&&size| size == 1.0).count() as f64;
+        let seen = groups.len() as f64 - once + once * (self.population as f64 / size.max(1) as f64).sqrt();
+        let answer = Measure { fanout, keys: seen.max(rows / fanout.max(1.0)) };
         self.answers.insert(question, answer);
         answer
     }
