@@ -2,7 +2,7 @@
 //!
 //! A place is a file id and a byte range. Lines and columns are worked out only when something is printed.
 
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -63,6 +63,7 @@ pub struct SourceFile {
     path: Option<PathBuf>,
     text: String,
     first_line: usize,
+    is_cut: bool,
     malformed_at: Option<usize>,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -75,6 +76,7 @@ impl SourceFile {
             path: None,
             text: text.into(),
             first_line: 1,
+            is_cut: false,
             malformed_at: None,
             line_starts: OnceLock::new(),
         }
@@ -93,6 +95,20 @@ impl SourceFile {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than 1 GiB"));
         }
         Ok(Self { path: Some(path.to_owned()), ..Self::decode(path.display().to_string(), &std::fs::read(path)?) })
+    }
+
+    /// Like [`Self::read`], but stops after `limit` bytes, so that an endless device has an end too.
+    pub(crate) fn read_start(path: &Path, limit: usize) -> io::Result<Self> {
+        let file = std::fs::File::open(path)?;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit as u64) as usize);
+        file.take(limit as u64).read_to_end(&mut bytes)?;
+        let is_cut = bytes.len() == limit;
+        Ok(Self { path: Some(path.to_owned()), is_cut, ..Self::decode(path.display().to_string(), &bytes) })
+    }
+
+    /// Whether the reading of the file stopped at its limit.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// Numbers the lines from `line`, for a text that is cut from a longer stream.

@@ -3,11 +3,14 @@
 //! A document with a DTD is refused, so no entity is ever expanded or fetched. A tree is at most [`MAX_DEPTH`] deep, so
 //! it is safe to walk by recursion.
 
-use roxmltree::{Error, Node};
+use roxmltree::{Error, Node, ParsingOptions};
 
 use super::yaml::MAX_DEPTH;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
+
+/// How many elements, texts and comments a document may hold.
+const MAX_NODES: u32 = 2_000_000;
 
 /// A parsed text.
 pub(crate) struct XmlDocument<'s> {
@@ -33,7 +36,9 @@ pub(crate) struct Word<'d> {
 
 impl<'s> XmlDocument<'s> {
     pub fn parse(file: FileId, text: &'s str) -> Result<Self, Diagnostic> {
-        let tree = roxmltree::Document::parse(text).map_err(|error| syntax_error(file, text, &error))?;
+        let options = ParsingOptions { allow_dtd: false, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
+        let tree =
+            roxmltree::Document::parse_with_options(text, options).map_err(|error| syntax_error(file, text, &error))?;
         let mut positions = Vec::new();
         let mut depths = Vec::new();
         let (mut offset, mut line, mut column) = (0, 1, 1);
@@ -70,6 +75,11 @@ fn syntax_error(file: FileId, text: &str, error: &Error) -> Diagnostic {
             let error = Diagnostic::error("xml-dtd", "a DTD is not read, since its entities could name other files");
             let place = at(text.find("<!DOCTYPE").unwrap_or(0));
             return error.at(place).help("remove the `DOCTYPE`, and write out its entities");
+        }
+        Error::NodesLimitReached => {
+            let error =
+                Diagnostic::error("too-large", format!("this file has more than {MAX_NODES} elements and texts"));
+            return error.at(at(0)).help("split it into files that import each other");
         }
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
             text.floor_char_boundary(text.trim_end().len().saturating_sub(1))

@@ -21,6 +21,9 @@ use crate::source::{FileId, SourceFile, Sources, Span};
 /// The index of the file of built-in types.
 pub(super) const BUILT_IN: usize = 0;
 
+/// A tree takes many times the memory of its text.
+const MAX_FILE_BYTES: usize = 64 << 20;
+
 /// How many imports may lie between an input and a file.
 const MAX_IMPORT_DEPTH: usize = 1000;
 
@@ -244,9 +247,9 @@ fn fetch(path: &Path, home: &Home, options: &ImportOptions) -> Result<Arc<Source
     match home {
         Home::Archive(archive, member) => Ok(Arc::clone(&archive.members[member])),
         Home::Remote(url, span) => remote::fetch(url, options).map(Arc::new).map_err(|error| error.at(*span)),
-        Home::Disk | Home::Program => {
-            SourceFile::read(path).map(Arc::new).map_err(|cause| Diagnostic::unreadable(path, &cause))
-        }
+        Home::Disk | Home::Program => SourceFile::read_start(path, MAX_FILE_BYTES)
+            .map(Arc::new)
+            .map_err(|cause| Diagnostic::unreadable(path, &cause)),
     }
 }
 
@@ -261,6 +264,13 @@ fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Source
         let text = text.map_err(|error| (error, Claim::Declared)).and_then(|text| match request.role {
             Role::InFolder if !dialect::may_be_tosca(text.text()) => {
                 Err((dialect::not_tosca(text.name()), Claim::Foreign))
+            }
+            _ if text.is_cut() || text.text().len() >= MAX_FILE_BYTES => {
+                let message = format!("`{}` holds {} MiB or more", text.name(), MAX_FILE_BYTES >> 20);
+                Err((
+                    Diagnostic::error("too-large", message).help("split it into files that import each other"),
+                    Claim::Declared,
+                ))
             }
             _ => Ok(text),
         });

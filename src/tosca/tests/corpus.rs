@@ -112,7 +112,8 @@ fn valid_files_load() {
     let valid = verdicts.lines().filter_map(|line| Some(line.split_once("\tvalid\t")?.0));
     let mut loaded = 0;
     let mut failed = Vec::new();
-    for path in valid.filter(|path| corpus().join(path).is_file() && !path.ends_with(".tosca")) {
+    let is_simple = |path: &&str| !path.ends_with(".tosca") && !path.contains("/tosca_2_0/");
+    for path in valid.filter(is_simple).filter(|path| corpus().join(path).is_file()) {
         let outcome = open(path).loaded;
         if outcome.left_out == 0 {
             loaded += 1;

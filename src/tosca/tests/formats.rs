@@ -78,3 +78,12 @@ fn imports_may_be_nested_a_thousand_deep() {
     assert_eq!(open(&folder, &["1.yaml"]).clean().rows("tosca_file").len(), 1001);
     assert_eq!(open(&folder, &["0.yaml"]).findings()[0], "1000.yaml:2 too-deep");
 }
+
+#[test]
+fn a_huge_file_is_refused_only_if_it_is_tosca() {
+    let folder = folder(&[("big.yaml", "+")]);
+    std::fs::File::options().write(true).open(folder.path().join("big.yaml")).unwrap().set_len(65 << 20).unwrap();
+    assert_eq!(open(&folder, &[""]).findings(), ["too-large"]);
+    std::fs::File::create(folder.path().join("big.yaml")).unwrap().set_len(65 << 20).unwrap();
+    open(&folder, &[""]).clean();
+}

@@ -68,13 +68,14 @@ impl<'d> Lowering<'d> {
             self.put(settings, "capability", capability, word.span);
         }
         let is_key_list = |child: Element<'_>| (child.namespace(), child.name()) == (WINERY, "PropertiesDefinition");
+        let has_key_list = element.children().any(is_key_list);
         for child in element.children() {
             match tosca_name(child) {
                 "DerivedFrom" => {}
                 "Tags" => self.tags(metadata, child),
                 "" if is_key_list(child) => self.key_list(this, child),
                 // Beside a list of keys, it names the schema that Winery generated from the list.
-                "PropertiesDefinition" if element.children().any(is_key_list) => {}
+                "PropertiesDefinition" if has_key_list => {}
                 "PropertiesDefinition" => {
                     let Some(word) = child.attribute("element").or(child.attribute("type")) else { continue };
                     let Some(schema) = self.type_name(child, word, Kind::Data, Need::Tolerated) else { continue };
