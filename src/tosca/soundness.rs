@@ -11,7 +11,7 @@ use super::files::{BUILT_IN, File};
 use super::identity::{Identities, TypeId};
 use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
-use super::unit::{Need, Reference, Unit};
+use super::unit::{Kind, Need, Reference, Unit};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
