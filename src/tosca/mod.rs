@@ -82,6 +82,7 @@ fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources
     soundness.check_types(&files, &resolution, &identities);
     let names = Names::new(&files, &resolution, &identities, &soundness);
     let facts = emit::facts(&files, &resolution, &names, &soundness);
-    let documents = files.iter().skip(1).filter(|file| !file.unit.is_refused).filter_map(|file| file.id).collect();
+    let documents =
+        files.iter().filter(|file| !file.is_shipped && !file.unit.is_refused).filter_map(|file| file.id).collect();
     Loaded { facts, documents, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
 }

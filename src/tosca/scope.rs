@@ -143,7 +143,20 @@ impl<'f> Scopes<'f> {
         let name = self.files[file].unit.str(reference.name);
         let mut kinds = [reference.kind].into_iter().chain(reference.other_kind);
         let found = kinds.clone().find_map(|kind| self.find(file, (kind, name)));
-        found.or_else(|| kinds.find_map(|kind| self.find_across(file, (kind, name))))
+        found.or_else(|| {
+            kinds.find_map(|kind| {
+                self.find_across(file, (kind, name)).or_else(|| self.short_in_library(file, (kind, name)))
+            })
+        })
+    }
+
+    /// A profile's type also answers to what follows the profile in its name: `tosca.nodes.nfv.VDU` to `tosca:VDU`.
+    fn short_in_library(&self, file: usize, (kind, text): Name<'f>) -> Option<ChoiceId> {
+        let library = self.files[file].library?;
+        let (unit, short) = (&self.files[library].unit, text.strip_prefix(normative::PREFIX).unwrap_or(text));
+        let mut names = unit.definitions.iter().filter(|own| own.kind == kind).map(|own| unit.str(own.name));
+        let full = names.find(|full| full.splitn(4, '.').nth(3) == Some(short))?;
+        self.own.get(&(library, (kind, full))).copied()
     }
 
     /// XML's names have a namespace and YAML's have none, so between the two only the rest of a name counts.

@@ -12,6 +12,7 @@ use super::identity::{Identities, TypeId};
 use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
 use super::unit::{Kind, Need, Reference, Unit};
+use super::xml::split_name;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
@@ -153,7 +154,8 @@ impl Soundness {
                     None => {
                         let mut finding = self.unknown(files, name, reference);
                         // Answers can do without such a type. A valid file may lack only what its users import.
-                        let is_needed = file.unit.is_version_2 || reference.kind == Kind::Data;
+                        let is_needed =
+                            file.unit.is_version_2 || reference.kind == Kind::Data && split_name(name).is_none();
                         if self.purpose == Purpose::Check && (is_needed || reference.need == Need::Expected) {
                             finding.set_severity(Severity::Error);
                         }

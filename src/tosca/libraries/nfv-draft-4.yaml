@@ -2,12 +2,12 @@
 tosca_definitions_version: tosca_simple_yaml_1_3
 
 dsl_definitions:
-  - &text {type: string, required: false}
-  - &flag {type: boolean, required: false}
-  - &count {type: integer, required: false}
-  - &texts {type: list, entry_schema: string, required: false}
-  - &table {type: map, entry_schema: string, required: false}
-  - &protocols [valid_values: [ethernet, mpls, odu2, ipv4, ipv6, pseudo_wire]]
+  text: &text {type: string, required: false}
+  flag: &flag {type: boolean, required: false}
+  count: &count {type: integer, required: false}
+  texts: &texts {type: list, entry_schema: string, required: false}
+  table: &table {type: map, entry_schema: string, required: false}
+  protocols: &protocols [valid_values: [ethernet, mpls, odu2, ipv4, ipv6, pseudo_wire]]
 
 data_types:
   tosca.datatypes.nfv.L2AddressData: {derived_from: Root}

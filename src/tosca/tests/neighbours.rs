@@ -25,6 +25,15 @@ fn a_profile_brings_its_types() {
 }
 
 #[test]
+fn a_profiles_type_has_a_short_name() {
+    let outcome = raw(&[(
+        "f",
+        &dialect("tosca_simple_profile_for_nfv_1_0", "node_types: {A: {derived_from: tosca:VDU.Compute}}"),
+    )]);
+    assert!(outcome.clean().rows("derived_from").contains(&"A tosca.nodes.nfv.VDU.Compute".to_owned()));
+}
+
+#[test]
 fn a_profiles_type_yields_to_an_imported_one_and_to_no_other() {
     let own = dialect("tosca_simple_yaml_1_2", "node_types: {tosca.nodes.nfv.VNF: {}}");
     for (imports, origin) in [("[own]", "own"), ("[]", "<nfv-draft-3>")] {

@@ -244,3 +244,19 @@ fn entities_are_never_read() {
     let outcome = open(&folder(&[("f.tosca", &text), ("other.txt", "words")]), &[""]);
     assert_eq!((outcome.findings(), outcome.rows("file_facet")), (vec!["f.tosca:2 xml-dtd".to_owned()], vec![]));
 }
+
+#[test]
+fn validation_relates_a_relationship_to_its_ends() {
+    let codes = |body: &str| ask(&catalog(body), "violation(Severity, Code, _, _)?");
+    let with_ends = |ends: &str| SHOP.replace("</SourceInterfaces>", &format!("</SourceInterfaces>{ends}"));
+    assert_eq!(codes(SHOP), [""; 0]);
+    let (start, end) = (SHOP.find("<RelationshipTemplate id='l2'").unwrap(), SHOP.find("</TopologyTemplate>").unwrap());
+    let fitting = with_ends("<ValidSource typeRef='t:NeedsSql'/><ValidTarget typeRef='t:Db'/>");
+    assert_eq!(codes(&fitting.replace(&SHOP[start..end], "")), [""; 0]);
+    assert_eq!(codes(&fitting), ["warning invalid-relationship-end"]);
+    assert_eq!(
+        codes(&SHOP.replace("<TargetElement ref='c1'/>", "<TargetElement ref='app'/>")),
+        ["error no-matching-capability"]
+    );
+    assert_eq!(codes(&SHOP.replace("t:port>", "t:prot>")), ["error unknown-property"]);
+}

@@ -27,7 +27,7 @@ impl<'d> Lowering<'d> {
                 ("element", Some(name), _) if type_names.contains(name.text) => {}
                 ("element" | "complexType" | "simpleType", Some(name), _) => {
                     self.define(Kind::Data, (self.namespace, name), child, |lowering, this| {
-                        lowering.members(this, child, false);
+                        lowering.members(this, child);
                         lowering.base(child)
                     });
                 }
@@ -46,28 +46,23 @@ impl<'d> Lowering<'d> {
         self.base(declaration.children().filter(is_standard).find(|child| wrappers.contains(&child.name()))?)
     }
 
-    fn members(&mut self, this: Cell, holder: Element<'d>, is_optional: bool) {
+    fn members(&mut self, this: Cell, holder: Element<'d>) {
         for child in holder.children().filter(is_standard) {
-            let may_lack = is_optional || child.attribute("minOccurs").is_some_and(|min| min.text == "0");
             match child.name() {
-                "element" => self.member(this, child, may_lack),
-                "attribute" => {
-                    self.member(this, child, child.attribute("use").is_none_or(|mode| mode.text != "required"))
-                }
+                "element" | "attribute" => self.member(this, child),
                 "annotation" => {}
-                name => self.members(this, child, may_lack || name == "choice"),
+                _ => self.members(this, child),
             }
         }
     }
 
-    fn member(&mut self, this: Cell, member: Element<'d>, is_optional: bool) {
+    fn member(&mut self, this: Cell, member: Element<'d>) {
         let Some(name) = member.attribute("name").or(member.attribute("ref")) else { return };
         let local = name.text.rsplit(':').next().unwrap_or(name.text);
         let facets = self.feature(this, "property", Word { text: local, ..name });
         self.member_type(facets, member, name);
-        if is_optional {
-            self.put(facets, "required", Cell::Bool(false), name.span);
-        }
+        // A template gives only initial values, and TOSCA lets it leave out what the schema requires.
+        self.put(facets, "required", Cell::Bool(false), name.span);
         for (attribute, key) in [("default", "default"), ("fixed", "value")] {
             let Some(word) = member.attribute(attribute) else { continue };
             let value = self.value(&values::scalar(word.text), word.span);

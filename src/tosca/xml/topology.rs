@@ -246,6 +246,8 @@ impl<'d> Lowering<'d> {
                 self.put(facets, "requirement_type", own, source.element.span());
             }
             source.element.children().for_each(|child| self.entity_child(this, child, source.element));
+        } else {
+            self.put(facets, "implied", Cell::Bool(true), place.span());
         }
         let name = self.unit.text(name);
         self.unit.add("requirement_assignment", &[this, node, name, Cell::Int(index)], place.span());

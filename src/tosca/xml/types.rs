@@ -86,7 +86,7 @@ impl<'d> Lowering<'d> {
                 "Interfaces" | "SourceInterfaces" | "TargetInterfaces" => self.interfaces(this, child),
                 "" if (child.namespace(), child.name()) == (WINERY, "Interfaces") => self.interfaces(this, child),
                 "ValidSource" => self.type_setting(settings, "valid_source", child, Kind::Requirement),
-                "ValidTarget" => self.type_setting(settings, "valid_target_types", child, Kind::Capability),
+                "ValidTarget" => self.type_setting(settings, "valid_target", child, Kind::Capability),
                 "AppliesTo" => {
                     for target in self.listed(child, "NodeTypeReference") {
                         self.type_setting(settings, "targets", target, Kind::Node);
