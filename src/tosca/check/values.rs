@@ -26,6 +26,8 @@ pub(super) struct Site<'a> {
 
 enum Task<'a> {
     Value(&'a Keys),
+    /// A default or a fixed value, in a definition.
+    Preset(&'a Keys),
     Attribute(&'a Keys),
     /// The value of an operation's parameter, which scripts take as text whatever its type.
     Parameter(&'a Keys),
@@ -37,7 +39,7 @@ impl<'a> Site<'a> {
     pub fn new(stated: &'a Stated, definitions: &'a Definitions) -> Option<Self> {
         let text = |column| stated.text(column);
         let of_definition = |keys: &'a Keys, key| match key {
-            "default" | "value" => Some(Task::Value(keys)),
+            "default" | "value" => Some(Task::Preset(keys)),
             "constraints" => keys.text("type").map(Task::Constraints),
             _ => None,
         };
@@ -86,6 +88,8 @@ pub(super) struct Checker<'a> {
     pub findings: Vec<Diagnostic>,
     version: Version,
     patterns: Patterns,
+    /// The value stands in a definition, where few tools of the earlier versions look at it.
+    is_preset: bool,
 }
 
 pub(super) fn check(
@@ -96,16 +100,18 @@ pub(super) fn check(
 ) -> Vec<Diagnostic> {
     let mut entries = HashMap::new();
     index(root, &mut entries);
-    let mut checker = Checker { definitions, findings: Vec::new(), version, patterns: Patterns::default() };
+    let mut checker =
+        Checker { definitions, findings: Vec::new(), version, patterns: Patterns::default(), is_preset: false };
     // Copies and aliases give one value to many templates.
     let mut done = HashSet::new();
     for site in sites {
         let Some(&(key, node)) = entries.get(&site.span) else { continue };
         let before = checker.findings.len();
+        checker.is_preset = matches!(site.task, Task::Preset(_));
         match site.task {
-            Task::Value(keys) | Task::Attribute(keys) | Task::Parameter(keys)
+            Task::Value(keys) | Task::Preset(keys) | Task::Attribute(keys) | Task::Parameter(keys)
                 if !done.insert((site.span, std::ptr::from_ref(keys))) => {}
-            Task::Value(keys) | Task::Parameter(keys) => checker.assigned(key, node, keys),
+            Task::Value(keys) | Task::Preset(keys) | Task::Parameter(keys) => checker.assigned(key, node, keys),
             Task::Attribute(keys) => {
                 // The long form describes a value, which perhaps only the running system has.
                 let is_long = node.entries().all(|(key, _)| matches!(key.text(), Some("description" | "value")));
@@ -287,6 +293,7 @@ impl Checker<'_> {
         };
         match base {
             "string" if is_string(node) => Ok(()),
+            "string" if node.text().is_some() && self.is_preset => bent("put it in quotes"),
             "string" if node.text().is_some() => wrong("put it in quotes"),
             "integer" if integer(text).is_some() && node.is_plain() => Ok(()),
             "float" if plain_number(node).is_some() => Ok(()),
