@@ -1,5 +1,6 @@
 //! The `toscalog` binary, run as a user would run it, in a folder of its own.
 
+mod check;
 mod conventions;
 mod examples;
 mod piped;

@@ -94,7 +94,7 @@ impl Validation {
 
         all.sort_by_key(|found| found.span().map(|span| (sources.get(span.file()).name(), span.range().start)));
         let mut seen = HashSet::new();
-        all.retain(|found| seen.insert((found.span(), found.message().to_owned())));
+        all.retain(|found| seen.insert((found.span(), found.code().to_owned(), found.message().to_owned())));
         Ok(all)
     }
 }

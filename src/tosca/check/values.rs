@@ -88,6 +88,9 @@ pub(super) struct Checker<'a> {
     pub findings: Vec<Diagnostic>,
     version: Version,
     patterns: Patterns,
+    /// The collections within the current value, each with a type that it was checked against. A recursive type with
+    /// two schemas would otherwise double the work at each level.
+    visited: HashSet<(Span, String)>,
     /// The value stands in a definition, where few tools of the earlier versions look at it.
     is_preset: bool,
 }
@@ -100,13 +103,20 @@ pub(super) fn check(
 ) -> Vec<Diagnostic> {
     let mut entries = HashMap::new();
     index(root, &mut entries);
-    let mut checker =
-        Checker { definitions, findings: Vec::new(), version, patterns: Patterns::default(), is_preset: false };
+    let mut checker = Checker {
+        definitions,
+        findings: Vec::new(),
+        version,
+        patterns: Patterns::default(),
+        visited: HashSet::new(),
+        is_preset: false,
+    };
     // Copies and aliases give one value to many templates.
     let mut done = HashSet::new();
     for site in sites {
         let Some(&(key, node)) = entries.get(&site.span) else { continue };
         let before = checker.findings.len();
+        checker.visited = HashSet::new();
         checker.is_preset = matches!(site.task, Task::Preset(_));
         match site.task {
             Task::Value(keys) | Task::Preset(keys) | Task::Attribute(keys) | Task::Parameter(keys)
@@ -355,7 +365,9 @@ impl Checker<'_> {
             return Err(mismatch(node, base).help(form));
         }
         // The definition and the data type may each have a schema, and the entries must meet both.
-        for (keys, prefix, entry) in [(schema.keys, schema.prefix, entry), (settings, "", None)] {
+        let is_new = self.visited.insert((node.span(), schema.name.unwrap_or_default().to_owned()));
+        let sources = [(schema.keys, schema.prefix, entry), (settings, "", None)];
+        for (keys, prefix, entry) in sources.into_iter().take(1 + usize::from(is_new)) {
             let [entries, names] = ["entry_", "key_"].map(|part| format!("{prefix}{part}"));
             let name = entry.or_else(|| keys.text(&format!("{entries}schema")));
             for member in node.items().chain(node.entries().map(|(_, value)| value)) {
