@@ -62,7 +62,6 @@ struct Candidate {
 }
 
 /// Where the imports of a file lead.
-#[derive(Default)]
 struct Leads {
     /// Each with whether it is only a hint.
     found: Vec<(Located, Import, bool)>,
@@ -96,6 +95,7 @@ pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut So
     inputs::expand(inputs, sources).into_iter().for_each(|request| gathering.start_with(request));
     let mut packages = None;
     while !gathering.wave.is_empty() {
+        gathering.candidates.reserve(gathering.wave.len());
         for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, sources) {
             gathering.follow(candidate, leads);
         }
@@ -126,22 +126,23 @@ impl Gathering {
     }
 
     fn start_with(&mut self, request: Request) {
-        match (self.known.get(&request.key), &request.content) {
-            _ if request.role == Role::Spare => self.spares.push(request),
-            (None, _) => drop(self.enqueue(request, 0)),
-            // Texts in memory may share a name.
-            (Some(_), Content::InMemory(_)) => {
-                self.wave.push((request, 0));
-                self.count += 1;
-            }
-            (Some(&index), _) if request.role == Role::Named => self.wave[index].0.role = Role::Named,
-            (Some(_), _) => {}
+        if request.role == Role::Spare {
+            return self.spares.push(request);
+        }
+        let index = *self.known.entry(request.key.clone()).or_insert(self.count);
+        // Texts in memory may share a name.
+        if index == self.count || matches!(request.content, Content::InMemory(_)) {
+            self.wave.push((request, 0));
+            self.count += 1;
+        } else if request.role == Role::Named {
+            self.wave[index].0.role = Role::Named;
         }
     }
 
-    fn follow(&mut self, candidate: Candidate, leads: Leads) {
+    fn follow(&mut self, mut candidate: Candidate, leads: Leads) {
         let index = self.candidates.len();
         let library = candidate.file.unit.version().and_then(|(version, _)| neighbours::library(version));
+        candidate.file.links.reserve_exact(leads.found.len());
         self.candidates.push(candidate);
         self.candidates[index].file.library = library.map(|library| self.ship(library));
         for (located, import, is_hint) in leads.found {
@@ -259,7 +260,7 @@ fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Source
         let text = match std::mem::replace(&mut request.content, Content::Unread) {
             Content::Unread => fetch(&request.path, &request.home, locator.options),
             Content::InMemory(text) => Ok(text),
-            Content::Unreadable(error) => Err(error),
+            Content::Unreadable(error) => Err(*error),
         };
         let text = text.map_err(|error| (error, Claim::Declared)).and_then(|text| match request.role {
             Role::InFolder if !dialect::may_be_tosca(text.text()) => {
@@ -302,7 +303,8 @@ fn is_service(request: &Request, source: &SourceFile) -> bool {
 }
 
 fn trace(request: &Request, unit: &mut Unit, locator: &Locator<'_>) -> Leads {
-    let mut leads = Leads::default();
+    // Every file of a wave keeps its leads until the last is lowered.
+    let mut leads = Leads { found: Vec::with_capacity(unit.imports.len()), packages: Vec::new() };
     for import in std::mem::take(&mut unit.imports) {
         match locator.locate(&request.path, &request.home, &import) {
             Ok(located) => leads.found.push((located, import, false)),

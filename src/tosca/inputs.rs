@@ -29,7 +29,7 @@ pub(super) enum Content {
     /// It is still at its home.
     Unread,
     InMemory(Arc<SourceFile>),
-    Unreadable(Diagnostic),
+    Unreadable(Box<Diagnostic>),
 }
 
 /// A file to read.
@@ -55,7 +55,7 @@ impl Request {
     }
 
     pub fn refused(path: PathBuf, error: Diagnostic) -> Self {
-        Self { content: Content::Unreadable(error), ..Self::on_disk(path, Role::Named) }
+        Self { content: Content::Unreadable(Box::new(error)), ..Self::on_disk(path, Role::Named) }
     }
 }
 
