@@ -60,10 +60,14 @@ fn length(json: &Json) -> Option<usize> {
 
 /// Whether any is true, where `None` is not known.
 fn any(results: impl Iterator<Item = Option<bool>>) -> Option<bool> {
-    results.fold(Some(false), |so_far, next| match (so_far, next) {
-        (Some(true), _) | (_, Some(true)) => Some(true),
-        _ => so_far.and(next),
-    })
+    let mut so_far = Some(false);
+    for next in results {
+        if next == Some(true) {
+            return next;
+        }
+        so_far = so_far.and(next);
+    }
+    so_far
 }
 
 fn all(results: impl Iterator<Item = Option<bool>>) -> Option<bool> {
