@@ -55,8 +55,8 @@ fn each_verdict_holds_for_its_reason_or_is_a_listed_miss() {
             batches.entry((repository, misses.contains_key(path).then_some(path))).or_default().push(path);
         }
     }
-    let is_missed =
-        |path: &&&str| !reasons.get(*path).is_some_and(|&code| errors(&[path]).iter().any(|found| found == code));
+    let code = |path: &str| reasons.get(path)?.split('\t').next();
+    let is_missed = |path: &&&str| !errors(&[path]).iter().any(|found| Some(found.as_str()) == code(path));
     let mut missed: Vec<&str> = invalid.par_iter().filter(is_missed).copied().collect();
     missed.extend(batches.par_iter().flat_map(|(_, paths)| refused(paths)).collect::<Vec<_>>());
     missed.sort_unstable();
