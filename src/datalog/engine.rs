@@ -186,6 +186,11 @@ impl Engine {
         with_room(|| Parser::is_unfinished(text))
     }
 
+    /// The byte at which the first query or `.output` of `text` starts, if it has one.
+    pub fn first_action(text: &str) -> Option<usize> {
+        with_room(|| Parser::first_action(text))
+    }
+
     /// The predicates that the user can name, in the order of their definition.
     pub fn predicates(&self) -> impl Iterator<Item = &Predicate> {
         self.program.visible(Namespace::User)

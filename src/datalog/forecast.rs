@@ -92,8 +92,7 @@ impl Forecasts {
         }
         let stratum = &graph.strata[graph.node(node).stratum];
         self.nodes.extend(stratum.iter().map(|&member| (member, Forecast::empty(graph.node(member).width()))));
-        let recursive = stratum.len() > 1 || graph.node(node).reads.contains(&node);
-        for _ in 0..if recursive { PASSES } else { 1 } {
+        for _ in 0..if graph.is_recursive(node) { PASSES } else { 1 } {
             for &member in stratum {
                 let forecast = self.of_rules(member, graph, database);
                 self.nodes.insert(member, forecast);

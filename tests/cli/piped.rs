@@ -109,3 +109,10 @@ fn help_describes_commands_and_predicates() {
 fn quit_ends_it() {
     assert_eq!(Folder::empty().pipe(&[], "1 < 2?\n:quit\n2 < 1?\n").clean(), "true\n");
 }
+
+#[test]
+fn only_a_real_query_ends_the_wait_for_a_definition() {
+    for middle in ["// is this ok?\nb(1).\n", "c(\"why? .output\").\nb(1).\n", "b(1). ", "/*\n:quit\n*/ b(1).\n"] {
+        assert_eq!(Folder::empty().pipe(&TSV, &format!("a(X) :- b(X).\n{middle}a(X)?\n")).clean(), "1\n", "{middle}");
+    }
+}

@@ -102,3 +102,24 @@ fn forall_finds_its_pairs_without_trying_each() {
         assert!(engine.last_work() < 2000 * 2000 / 20, "{}", engine.last_work());
     }
 }
+
+#[test]
+fn an_alternative_that_waives_a_feature_keeps_forall_a_join() {
+    let mut engine = engine(
+        "n(0). n(X + 1) :- n(X), X < 1999.
+         needs(B, B, 1) :- n(B). needs(B, spare, 0) :- n(B). offers(S, S) :- n(S).
+         fits(S, B) :- n(S), n(B), forall { needs(B, F, Weight) => offers(S, F) ; Weight = 0 }.",
+    );
+    assert_eq!(engine.query("fits(S, B)").unwrap().len(), 2000);
+    assert!(engine.last_work() < 2000 * 2000 / 20, "{}", engine.last_work());
+}
+
+#[test]
+fn a_constant_is_followed_once_for_all_the_keys_that_share_it() {
+    let ring: String = (0..3000).map(|node| format!("e({node}, {}).", (node + 1) % 3000)).collect();
+    for closure in [LEFT, RIGHT] {
+        let mut engine = engine(&format!("{ring}{closure} mutual(X, Y) :- t(X, Y), t(Y, X)."));
+        limit_tuples(&mut engine, 50_000);
+        assert_eq!(engine.query("mutual(5, Y)").unwrap().len(), 3000);
+    }
+}

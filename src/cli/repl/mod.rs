@@ -70,7 +70,8 @@ impl Repl<'_> {
 
     /// Takes one line, and acts once it finishes an entry.
     fn feed(&mut self, line: &str) -> Outcome<()> {
-        if split_command(line).is_some_and(|(name, _)| COMMANDS.contains(&name)) {
+        let in_comment = self.entry.rfind("/*") > self.entry.rfind("*/");
+        if !in_comment && split_command(line).is_some_and(|(name, _)| COMMANDS.contains(&name)) {
             self.submit()?;
         }
         self.lines += 1;
@@ -91,18 +92,26 @@ impl Repl<'_> {
         if entry.trim().is_empty() {
             return Ok(());
         }
-        let command = split_command(&entry);
-        let asks = command.is_some() || entry.contains(".output") || entry.contains('?');
-        if asks {
+        if let Some((name, argument)) = split_command(&entry) {
             self.settle()?;
-        }
-        if let Some((name, argument)) = command {
             return self.attempt(|repl| repl.command(name, argument.trim()));
         }
         let lines = self.lines + 1 - entry.lines().count()..=self.lines;
+        let Some(action) = Engine::first_action(&entry) else { return self.add(entry, lines, !self.interactive) };
+        if self.waiting.is_empty() {
+            return self.add(entry, lines, false);
+        }
+        // What stands before the query may be what the waiting rules need. Blanks keep the query in its place.
+        let (front, back) = entry.split_at(action);
+        self.add(front.to_owned(), lines.clone(), true)?;
+        self.settle()?;
+        self.add(front.replace(|character| character != '\n', " ") + back, lines, false)
+    }
+
+    fn add(&mut self, entry: String, lines: RangeInclusive<usize>, may_wait: bool) -> Outcome<()> {
         let file = Arc::new(SourceFile::new(INPUT, entry).starting_at_line(*lines.start()));
         self.attempt(|repl| match repl.state.add(vec![Arc::clone(&file)]) {
-            Err(Failure::Diagnostics(errors)) if !repl.interactive && !asks && only_unknown_predicates(&errors) => {
+            Err(Failure::Diagnostics(errors)) if may_wait && only_unknown_predicates(&errors) => {
                 repl.waiting.push((file, lines));
                 Ok(())
             }

@@ -92,6 +92,10 @@ impl Graph {
         self.nodes.len()
     }
 
+    pub fn is_recursive(&self, id: NodeId) -> bool {
+        self.strata[self.node(id).stratum].len() > 1 || self.node(id).reads.contains(&id)
+    }
+
     /// The node for a predicate's facts.
     pub fn facts(&self, predicate: PredicateId) -> Option<NodeId> {
         self.ids.get(&(predicate, Shape::Facts)).copied()

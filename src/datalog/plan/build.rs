@@ -272,7 +272,7 @@ impl Planner<'_> {
         let mut generators = vec![first];
         draft.ahead.retain(|(literal, _)| {
             let generator = Generator::new(literal, &draft.live)
-                .filter(|other| other.binds == binds && (weak || !self.is_explosive(other.right)));
+                .filter(|other| other.binds == binds && (weak || !self.is_explosive(&other.right)));
             generator.map(|generator| generators.push(generator)).is_none()
         });
         let (mut body, mut conditions, mut recursive) = (draft.literals_ahead(), Vec::new(), false);
@@ -280,9 +280,9 @@ impl Planner<'_> {
             let mentioned: Vec<VarSet> = right.iter().map(|body| body_vars(body)).collect();
             let feature: Vec<Var> =
                 known.iter().filter(|&var| mentioned.iter().any(|vars| vars.contains(var))).collect();
-            body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, left, right) });
+            body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, &left, &right) });
             recursive |= right.iter().any(|body| is_recursive(body));
-            let left = self.nested_plan(left, &inputs, &feature, rows)?;
+            let left = self.nested_plan(&left, &inputs, &feature, rows)?;
             let right = right.iter().map(|body| self.nested_plan(body, &feature, &binds, 4.0 * rows));
             conditions.push(Condition { left, right: right.collect::<Planned<_>>()?, inputs, feature });
         }

@@ -15,11 +15,13 @@ pub(super) fn as_test(outer: &[Var], left: &Conjunction<Source>, right: &[Conjun
     left.iter().cloned().chain(right.iter().map(unmet)).collect()
 }
 
-/// A `forall` whose unbound variables stand only on its right side, where each alternative binds them.
+/// A `forall` whose unbound variables stand only on its right side, where each alternative binds all of them or none.
 pub(super) struct Generator<'a> {
     pub outer: &'a [Var],
-    pub left: &'a Conjunction<Source>,
-    pub right: &'a [Conjunction<Source>],
+    /// Its left side, less the solutions that an alternative accepts whatever the unbound variables are.
+    pub left: Conjunction<Source>,
+    /// The alternatives that bind them.
+    pub right: Vec<Conjunction<Source>>,
     /// The outer variables that are bound, and those that are not.
     pub inputs: Vec<Var>,
     pub binds: Vec<Var>,
@@ -31,16 +33,19 @@ impl<'a> Generator<'a> {
     pub fn new(literal: &'a Literal<Source>, bound: &VarSet) -> Option<Self> {
         let Literal::Forall { outer, left, right } = literal else { return None };
         let (inputs, binds): (Vec<Var>, Vec<Var>) = outer.iter().partition(|&&var| bound.contains(var));
-        let mut known = body_vars(left);
-        if binds.is_empty() || binds.iter().any(|&var| known.contains(var)) {
+        let mentions = |body: &Conjunction<Source>| body_vars(body).iter().any(|var| binds.contains(&var));
+        if binds.is_empty() || mentions(left) {
             return None;
         }
+        let mut known = body_vars(left);
         known.extend(inputs.iter().copied());
         let finds = |body: &Conjunction<Source>| {
             let mut after = known.clone();
             saturate(body, &mut after).is_empty() && binds.iter().all(|&var| after.contains(var))
         };
-        right.iter().all(finds).then_some(Self { outer, left, right, inputs, binds, known })
+        let (right, waivers): (Vec<_>, Vec<_>) = right.iter().cloned().partition(mentions);
+        let usable = !right.is_empty() && right.iter().all(finds);
+        usable.then(|| Self { outer, left: as_test(&inputs, left, &waivers), right, inputs, binds, known })
     }
 }
 

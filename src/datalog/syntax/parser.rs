@@ -2,6 +2,7 @@
 
 use pest::Parser as _;
 use pest::error::InputLocation;
+use pest::iterators::Pair;
 
 use super::ast::Statement;
 use super::error::syntax_error;
@@ -63,6 +64,14 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// Where the first query or `.output` of `text` starts, unless a syntax error comes first.
+    pub fn first_action(text: &str) -> Option<usize> {
+        let is_action = |pair: &Pair<'_, Rule>| {
+            pair.as_rule() == Rule::output || (pair.as_rule() == Rule::clause && pair.as_str().ends_with('?'))
+        };
+        statements(text).map_while(Result::ok).find_map(|(start, pair)| is_action(&pair).then_some(start))
+    }
+
     /// Whether the grammar accepts all of `text`.
     pub fn is_statements(text: &str) -> bool {
         first_fault(text).is_none()
@@ -71,13 +80,23 @@ impl<'a> Parser<'a> {
 
 /// Where the grammar first refuses `text`.
 fn first_fault(text: &str) -> Option<usize> {
-    let mut start = 0;
-    loop {
+    statements(text).find_map(Result::err)
+}
+
+/// Each statement with its start, and last the place of the first syntax error if there is one.
+fn statements(text: &str) -> impl Iterator<Item = Result<(usize, Pair<'_, Rule>), usize>> {
+    let mut next = Some(0);
+    std::iter::from_fn(move || {
+        let start = next.take()?;
         match Grammar::parse(Rule::statement, &text[start..]) {
-            Ok(mut pairs) => start += pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?.as_span().end(),
-            Err(error) => return Some(start + position(&error)),
+            Ok(mut pairs) => {
+                let pair = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?;
+                next = Some(start + pair.as_span().end());
+                Some(Ok((start + pair.as_span().start(), pair)))
+            }
+            Err(error) => Some(Err(start + position(&error))),
         }
-    }
+    })
 }
 
 fn position(error: &pest::error::Error<Rule>) -> usize {
