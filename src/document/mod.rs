@@ -5,11 +5,13 @@
 
 #[cfg(test)]
 mod tests;
+mod xml;
 mod yaml;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use self::xml::{Element, Word, XmlDocument};
 use crate::source::{FileId, Span};
 
 /// A parsed text. Scalars borrow from that text unless they hold escapes or folded lines.
@@ -101,6 +103,11 @@ impl<'d> Node<'d> {
         matches!(&self.stored().content, Content::Plain(text) if spells_null(text))
     }
 
+    /// Whether the node is a scalar whose type follows from its spelling, as it does without quotes.
+    pub fn is_plain(self) -> bool {
+        matches!(self.stored().content, Content::Plain(_))
+    }
+
     pub fn is_list(self) -> bool {
         matches!(self.stored().content, Content::List(_))
     }
@@ -123,7 +130,7 @@ impl<'d> Node<'d> {
     }
 
     /// The members of a list. Other nodes have none.
-    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'d>> {
+    pub fn items(self) -> impl ExactSizeIterator<Item = Node<'d>> + Clone {
         let children = match &self.stored().content {
             Content::List(range) => self.document.children(range),
             _ => &[],
@@ -132,7 +139,7 @@ impl<'d> Node<'d> {
     }
 
     /// The keys and values of a map, in the order written. Other nodes have none.
-    pub fn entries(self) -> impl ExactSizeIterator<Item = (Node<'d>, Node<'d>)> {
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (Node<'d>, Node<'d>)> + Clone {
         let children = match &self.stored().content {
             Content::Map(range) => self.document.children(range),
             _ => &[],
@@ -144,6 +151,14 @@ impl<'d> Node<'d> {
     pub fn get(self, key: &str) -> Option<Node<'d>> {
         let (_, value) = self.entries().find(|(name, _)| name.spelling() == Some(key))?;
         Some(value).filter(|value| !value.is_null())
+    }
+
+    /// Where `letter` first occurs in a scalar, other than in the values of the keys that are `skipped`.
+    pub fn find(self, letter: char, skipped: &[&str]) -> Option<Span> {
+        let kept = self.entries().filter(|(key, _)| !key.text().is_some_and(|key| skipped.contains(&key)));
+        let mut inner = self.items().chain(kept.flat_map(|(key, value)| [key, value]));
+        let own = self.spelling().filter(|text| text.contains(letter)).map(|_| self.span());
+        own.or_else(|| inner.find_map(|node| node.find(letter, skipped)))
     }
 
     /// A text that is the same for two keys, or two lists or maps, when they hold the same data.
@@ -169,7 +184,8 @@ fn spells_null(text: &str) -> bool {
     matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
-fn plain_shape(text: &str) -> Shape<'_> {
+/// What a scalar without quotes holds.
+pub(crate) fn plain_shape(text: &str) -> Shape<'_> {
     match text {
         _ if spells_null(text) => Shape::Null,
         "true" | "True" | "TRUE" => Shape::Bool(true),

@@ -181,9 +181,11 @@ impl Lowering {
     /// Records a key once for each type that it lists. A type that is not loaded fits nothing that is, so its
     /// absence changes no answer.
     pub(super) fn type_facets(&mut self, facets: Facets, entry: Entry<'_>, kind: Kind, other_kind: Option<Kind>) {
+        let is_own = facets.predicate == "type_setting" && entry.name == "valid_source_types";
+        let need = if is_own { Need::Expected } else { Need::Tolerated };
         for member in members(entry.value) {
             let Some(name) = self.name(member, "a type's name") else { continue };
-            let name = self.unit.reference(name, member.span(), kind, other_kind, Need::Tolerated);
+            let name = self.unit.reference(name, member.span(), kind, other_kind, need);
             self.put(facets, entry.name, name, member.span());
         }
     }
@@ -199,7 +201,7 @@ impl Lowering {
         let unbounded = bounds.1.text().is_some_and(|max| max.eq_ignore_ascii_case("unbounded"));
         let max = if unbounded { Some(self.unit.text("unbounded")) } else { count(bounds.1) };
         let (Some(min), Some(max)) = (count(bounds.0), max) else {
-            let error = Diagnostic::error("wrong-shape", "`occurrences` must be a lower and an upper bound");
+            let error = Diagnostic::error("wrong-shape", "expected a lower and an upper bound, as whole numbers");
             return self.unit.diagnostics.push(error.at(node.span()).help("write `[1, 2]` or `[0, UNBOUNDED]`"));
         };
         self.put(facets, "min_occurrences", min, node.span());

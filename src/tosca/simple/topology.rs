@@ -6,13 +6,13 @@ use super::Lowering;
 use super::operations::Side;
 use super::shape::{Entry, Facets, members};
 use crate::diagnostic::Diagnostic;
-use crate::document::Node;
+use crate::document::{Node, Shape};
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The specification allows no copy of a copy. A short chain has a plain meaning all the same.
 const MAX_COPIES: usize = 16;
 
-const TEMPLATE_KEYS: &[&str] = &["description", "instance_count"];
+const TEMPLATE_KEYS: &[&str] = &["description", "instance_count", "count"];
 
 /// The sections of a template in which a copy overrides name by name.
 const MERGED_SECTIONS: [&str; 6] =
@@ -25,9 +25,17 @@ pub(super) struct Section<'d> {
     by_name: HashMap<&'d str, Node<'d>>,
 }
 
-impl Section<'_> {
+impl<'d> Section<'d> {
     pub fn has(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
+    }
+
+    /// The one template with spaces in its name that is called `name` in lower case and without them.
+    pub fn squeezed(&self, name: &str) -> Option<Node<'d>> {
+        let letters = |own: &'d str| own.chars().filter(|&letter| letter != ' ').flat_map(char::to_lowercase);
+        let mut fitting =
+            self.entries.iter().filter(|own| own.name.contains(' ') && letters(own.name).eq(name.chars()));
+        fitting.next().filter(|_| fitting.next().is_none()).map(|template| template.key)
     }
 }
 
@@ -72,6 +80,7 @@ impl Lowering {
                 "inputs" => self.service_parameters("input", "inputs", &topology.inputs),
                 "outputs" => self.service_parameters("output", "outputs", &topology.outputs),
                 "workflows" => topology.workflows.entries.iter().for_each(|&workflow| self.workflow(workflow)),
+                "metadata" => self.metadata(Facets::new("element_metadata", &[Cell::SERVICE]), entry),
                 "substitution_mappings" => self.substitution(entry, &topology),
                 _ => {
                     let facets = Facets::new("service_facet", &[Cell::SERVICE]);
@@ -255,6 +264,7 @@ impl Lowering {
                 }
             }
             "occurrences" => self.occurrences(facets, key.value),
+            "directives" => self.name_facets(facets, key),
             _ => self.other_key(facets, key, &["description"], owner),
         }
     }
@@ -275,12 +285,24 @@ impl Lowering {
 
     fn requirement_assignment(&mut self, owner: Cell, assignment: Entry<'_>, index: i64, topology: &Topology<'_>) {
         let element = self.unit.element(owner, "requirements", index);
-        let name = self.unit.text(assignment.name);
+        // Alien4Cloud names each relationship, and says inside it which requirement it fulfils.
+        let fulfilled = assignment.value.get("type_requirement").and_then(Node::text);
+        let name = self.unit.text(fulfilled.unwrap_or(assignment.name));
         self.unit.add("requirement_assignment", &[element, owner, name, Cell::Int(index)], assignment.span());
         self.defined_at(element, assignment.key);
         let facets = Facets::new("element_facet", &[element]);
-        for key in self.long_form(assignment.value, "node", "a requirement assignment") {
+        let keys = match assignment.value.items().len() {
+            2 if self.unit.is_version_2 => vec![Entry { name: "node", ..assignment }],
+            _ => self.long_form(assignment.value, "node", "a requirement assignment"),
+        };
+        self.assigned_count(facets, assignment.value);
+        for key in keys {
             match key.name {
+                "node" if let [node, index] = key.value.items().collect::<Vec<_>>()[..] => {
+                    self.template_or_type(facets, node, Kind::Node, &topology.nodes);
+                    self.facet(facets, Entry { name: "node_index", value: index, ..key });
+                }
+                "count" | "optional" | "allocation" | "type_requirement" => self.facet(facets, key),
                 "node" => self.template_or_type(facets, key.value, Kind::Node, &topology.nodes),
                 "capability" => {
                     let Some(name) = self.name(key.value, "a capability's name or type") else { continue };
@@ -302,6 +324,20 @@ impl Lowering {
                 "node_filter" => self.node_filter(element, key),
                 _ => self.part_key(element, key, "a requirement assignment"),
             }
+        }
+    }
+
+    /// Records the occurrences that the `count` and `optional` of TOSCA 2.0 stand for, as far as they are constants.
+    fn assigned_count(&mut self, facets: Facets, assignment: Node<'_>) {
+        let (count, optional) = (assignment.get("count"), assignment.get("optional"));
+        let Some(place) = count.or(optional) else { return };
+        let count = match count.map_or(Shape::Int(1), Node::shape) {
+            Shape::Int(count) => Some(count),
+            _ => None,
+        };
+        let least = if optional.map(Node::shape) == Some(Shape::Bool(true)) { Some(0) } else { count };
+        for (key, bound) in [("min_occurrences", least), ("max_occurrences", count)] {
+            bound.into_iter().for_each(|bound| self.put(facets, key, Cell::Int(bound), place.span()));
         }
     }
 
