@@ -19,6 +19,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "parameters.dl",
     "topology.dl",
     "features.dl",
+    "boundary.dl",
     "matching.dl",
     "plans.dl",
     "definitions.dl",

@@ -41,14 +41,24 @@ pub(super) fn may_be_tosca(text: &str) -> bool {
 
 /// Whether `name` stands for a version of the Simple Profile, or for a dialect that extends one.
 pub(super) fn is_simple_profile(name: &str) -> bool {
+    minor_version(name).is_some()
+}
+
+pub(super) fn is_before_1_2(name: &str) -> bool {
+    minor_version(name).is_some_and(|minor| minor < 2)
+}
+
+/// The `x` of the version 1.x that `name` stands for.
+fn minor_version(name: &str) -> Option<usize> {
     let url = name.strip_prefix("http://").or_else(|| name.strip_prefix("https://"));
-    match url.and_then(|url| url.strip_prefix("docs.oasis-open.org/tosca/ns/simple/yaml/")) {
-        Some(version) => matches!(version.trim_end_matches('/'), "1.0" | "1.0.0" | "1.1" | "1.2" | "1.3"),
-        None => matches!(
-            neighbours::extended_version(name).unwrap_or(name).strip_prefix("tosca_simple_yaml_"),
-            Some("1_0" | "1_0_0" | "1_1" | "1_2" | "1_3")
+    let (version, spellings) = match url.and_then(|url| url.strip_prefix("docs.oasis-open.org/tosca/ns/simple/yaml/")) {
+        Some(version) => (version.trim_end_matches('/'), ["1.0.0", "1.0", "1.1", "1.2", "1.3"]),
+        None => (
+            neighbours::extended_version(name).unwrap_or(name).strip_prefix("tosca_simple_yaml_")?,
+            ["1_0_0", "1_0", "1_1", "1_2", "1_3"],
         ),
-    }
+    };
+    spellings.iter().position(|&spelling| spelling == version).map(|index| index.saturating_sub(1))
 }
 
 /// The finding for a file with bytes that are no text. It is a warning unless `harmful` finds one outside prose.

@@ -120,7 +120,7 @@ capability_types:
   tosca.capabilities.network.Linkable: {derived_from: Node}
   # From section 9.2.1. It is not normative, but published libraries derive from it without defining it.
   tosca.capabilities.Container.Docker:
-    derived_from: Container
+    derived_from: Compute
     properties:
       version: {type: list, entry_schema: version, required: false}
       publish_all: *off_by_default

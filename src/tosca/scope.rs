@@ -6,6 +6,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::dialect::is_before_1_2;
 use super::files::{BUILT_IN, File};
 use super::normative;
 use super::soundness::Soundness;
@@ -174,7 +175,7 @@ impl<'f> Scopes<'f> {
         if self.files[file].unit.is_version_2 {
             return self.find_in_2(file, name, built_in);
         }
-        let built_in = built_in.filter(|_| !normative::is_new_in_2(text));
+        let built_in = built_in.filter(|_| !normative::is_new_in_2(text)).map(|id| self.as_meant_by(file, id));
         if file == BUILT_IN || kind == Kind::Data && normative::is_primitive(text) {
             return built_in;
         }
@@ -190,6 +191,14 @@ impl<'f> Scopes<'f> {
         let imported = self.imported(file, name);
         let of_dialect = self.files[file].library.and_then(|library| self.own.get(&(library, name)).copied());
         self.choice(imported).or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name)).or(everywhere)
+    }
+
+    /// What 1.0 and 1.1 call `Container` is the capability that a host offers, which later versions call `Compute`.
+    fn as_meant_by(&self, file: usize, built_in: DefinitionId) -> DefinitionId {
+        let unit = &self.files[file].unit;
+        let capability = |name| self.built_in[&(Kind::Capability, name)];
+        let is_early = || unit.dialect.is_some_and(|(version, _)| is_before_1_2(unit.str(version)));
+        if built_in == capability("Container") && is_early() { capability("Compute") } else { built_in }
     }
 
     /// In TOSCA 2.0 a name means only what imports make it mean. A normative type of 1.3 is the last resort.

@@ -264,3 +264,52 @@ fn normative_types_are_matched_too() {
     let mut catalog = load(&[("s.yaml", tosca("topology_template: { node_templates: { a: { type: Compute } } }"))]);
     assert_eq!(rows(&mut catalog, r#"best_match(s, "tosca.nodes.Compute", Level)?"#), ["whitebox"]);
 }
+
+#[test]
+fn a_value_in_place_of_a_mapping_has_a_type() {
+    let types = "node_types: { N: { derived_from: Root, properties: { port: { type: integer } } } }";
+    let mapped = |value: &str| {
+        format!(
+            "node_templates: {{ vm: {{ type: Compute }} }}, substitution_mappings: {{ properties: {{ port: {value} }} }}"
+        )
+    };
+    let cases = [
+        ("exact", mapped("{ value: 80 }")),
+        ("none", mapped("{ value: hello }")),
+        ("none", mapped("prot")),
+        ("none", mapped("[ vmm, port ]")),
+        ("none", mapped("{ get_attribute: [ vm, public_address ] }")),
+        ("exact", mapped("{ get_property: [ vm, host, num_cpus ] }")),
+    ];
+    assert_levels(types, "", &cases.each_ref().map(|(level, topology)| (*level, topology.as_str())));
+}
+
+#[test]
+fn a_mapping_that_leads_nowhere_does_not_make_a_match_exact() {
+    let topology =
+        "node_templates: { vm: { type: Compute } }, substitution_mappings: { capabilities: { api: [ vm, endpont ] } }";
+    assert_levels("node_types: { N: { derived_from: Root } }", "", &[("plugin", topology)]);
+}
+
+#[test]
+fn the_standard_interface_is_left_out_under_its_other_names() {
+    for interface in [
+        "tosca.interfaces.node.lifecycle.Standard: { create: create.sh }",
+        "standard: { type: tosca.interfaces.node.lifecycle.Standard, create: create.sh }",
+        "Lifecycle: { type: tosca.interfaces.node.lifecycle.Standard }",
+    ] {
+        let types = format!("node_types: {{ N: {{ derived_from: Root, interfaces: {{ {interface} }} }} }}");
+        assert_levels(&types, "", &[("exact", "node_templates: { vm: { type: Compute } }")]);
+    }
+}
+
+#[test]
+fn the_container_of_early_versions_is_the_host_that_built_in_nodes_ask_for() {
+    let file = "tosca_definitions_version: tosca_simple_yaml_1_0
+node_types:
+  N: { derived_from: Root, requirements: [ host: { capability: tosca.capabilities.Container, node: Compute } ] }
+topology_template:
+  node_templates: { w: { type: SoftwareComponent } }
+  substitution_mappings: { node_type: N, requirements: { host: [ w, host ] } }";
+    assert_eq!(crate::rows(&mut crate::load(&[("s.yaml", file)]), r#"best_match(s, "N", Level)"#), ["exact"]);
+}
