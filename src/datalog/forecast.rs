@@ -31,6 +31,8 @@ struct Binding {
     rows: f64,
     /// The share of the work that remains. It is 1 where the value is computed, and so cannot be searched for.
     work: f64,
+    /// How many different values the column has.
+    keys: f64,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ pub(crate) struct Forecast {
 
 impl Forecast {
     fn empty(width: usize) -> Self {
-        Self { rows: 0.0, explosive: false, columns: vec![Binding { rows: 0.5, work: 0.5 }; width] }
+        Self { rows: 0.0, explosive: false, columns: vec![Binding { rows: 0.5, work: 0.5, keys: 1.0 }; width] }
     }
 
     /// The rows for one key. Columns are seldom independent, so each further one counts for less.
@@ -112,7 +114,7 @@ impl Forecasts {
             let measure = sample.measure(constants, &[column]);
             let share = measure.fanout / rows.max(1.0);
             // One very common value must not hide that most keys are rare.
-            Binding { rows: share, work: share.min(1.0 / measure.keys.max(2.0)) }
+            Binding { rows: share, work: share.min(1.0 / measure.keys.max(2.0)), keys: measure.keys.max(1.0) }
         };
         Forecast { rows, explosive: false, columns: (0..node.width()).map(binding).collect() }
     }
@@ -143,22 +145,29 @@ impl Forecasts {
         if total == 0.0 {
             return Forecast::empty(graph.node(node).width());
         }
-        let mut columns = vec![Binding { rows: 0.0, work: 0.0 }; graph.node(node).width()];
+        let mut columns = vec![Binding { rows: 0.0, work: 0.0, keys: 0.0 }; graph.node(node).width()];
         let mut explosive = false;
         for (rule, atoms, rows, is_product) in &rules {
             let share = rows / total;
             explosive |= share > 0.25 && (*is_product || atoms.iter().any(|(_, forecast)| forecast.explosive));
             for (column, &term) in columns.iter_mut().zip(&rule.head) {
                 let binding = match term {
-                    Term::Const(_) => Binding { rows: share, work: share.min(0.5) },
+                    Term::Const(_) => Binding { rows: share, work: share.min(0.5), keys: 1.0 },
                     Term::Var(var) => binding(var, rule, atoms, *rows),
                 };
+                column.keys += binding.keys.min(*rows);
                 column.rows += share * binding.rows;
                 // A product's work is in its pairs, so it shrinks with either side even if that is computed in full.
                 column.work += share * if *is_product { binding.work.min(binding.rows) } else { binding.work };
             }
         }
-        Forecast { rows: total.min(1e15), explosive, columns }
+        // A projection has no more rows than its columns have combinations, however often each is derived.
+        let combinations: f64 = columns.iter().map(|column| column.keys.max(1.0)).product();
+        let rows = total.min(combinations).min(1e15);
+        for column in &mut columns {
+            column.rows = column.rows.min(combinations / column.keys.max(1.0) / rows);
+        }
+        Forecast { rows, explosive, columns }
     }
 }
 
@@ -195,6 +204,6 @@ fn binding(var: Var, rule: &Rule<NodeId>, atoms: &[(&Atom<NodeId>, Forecast)], r
     };
     let columns = atoms.iter().flat_map(|(atom, forecast)| atom.args.iter().zip(&forecast.columns));
     let uses = columns.filter(|&(&arg, _)| arg == Term::Var(var) || is_alias(arg)).map(|(_, &binding)| binding);
-    uses.reduce(|a, b| Binding { rows: a.rows.max(b.rows), work: a.work.min(b.work) })
-        .unwrap_or(Binding { rows: 1.0 / rows.max(1.0).sqrt(), work: 1.0 })
+    uses.reduce(|a, b| Binding { rows: a.rows.max(b.rows), work: a.work.min(b.work), keys: a.keys.min(b.keys) })
+        .unwrap_or(Binding { rows: 1.0 / rows.max(1.0).sqrt(), work: 1.0, keys: rows })
 }
