@@ -16,22 +16,26 @@ fn table(text: &str) -> BTreeMap<&str, &str> {
     text.lines().skip(1).map(|line| line.split_once('\t').unwrap()).collect()
 }
 
-/// The codes of the errors in files of one repository, whose folder is the import root.
-fn errors(paths: &[&str]) -> Vec<String> {
+/// The file and the code of each error in files of one repository, whose folder is the import root.
+fn errors(paths: &[&str]) -> Vec<(PathBuf, String)> {
     let roots = vec![shared("corpus").join(paths[0].split('/').next().unwrap())];
     let builder = Catalog::builder().imports(ImportOptions { roots, ..ImportOptions::default() });
     let findings =
         paths.iter().fold(builder, |builder, path| builder.path(shared("corpus").join(path))).check().unwrap();
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
-    errors.map(|finding| finding.code().to_owned()).collect()
+    let file = |finding| findings.location(finding).map(|place| place.file.into()).unwrap_or_default();
+    errors.map(|finding| (file(finding), finding.code().to_owned())).collect()
 }
 
-/// Those of `paths` that are refused. Most of a run goes into reading the rules, so files are checked together until
-/// that gives an error, unless `TOSCALOG_ONE_BY_ONE` is set.
+/// Most of a run goes into reading the rules, so files are checked together where that settles their verdicts.
+fn may_batch() -> bool {
+    std::env::var_os("TOSCALOG_ONE_BY_ONE").is_none()
+}
+
+/// Those of `paths` that are refused.
 fn refused<'p>(paths: &[&'p str]) -> Vec<&'p str> {
-    let is_batch_allowed = paths.len() == 1 || std::env::var_os("TOSCALOG_ONE_BY_ONE").is_none();
     match paths.split_at(paths.len() / 2) {
-        _ if is_batch_allowed && errors(paths).is_empty() => Vec::new(),
+        _ if (paths.len() == 1 || may_batch()) && errors(paths).is_empty() => Vec::new(),
         ([], one) => one.to_vec(),
         (first, second) => [first, second].par_iter().flat_map(|half| refused(half)).collect(),
     }
@@ -56,7 +60,14 @@ fn each_verdict_holds_for_its_reason_or_is_a_listed_miss() {
         }
     }
     let code = |path: &str| reasons.get(path)?.split('\t').next();
-    let is_missed = |path: &&&str| !errors(&[path]).iter().any(|found| Some(found.as_str()) == code(path));
+    // A 2.0 file sees only what it imports, so its neighbours cannot cause its errors.
+    let suite: Vec<_> = invalid.iter().copied().filter(|path| path.contains("/tosca_2_0/")).collect();
+    let together = if may_batch() { errors(&suite) } else { Vec::new() };
+    let is_missed = |path: &&&str| {
+        let is_reason = |(_, found): &(PathBuf, String)| Some(found.as_str()) == code(path);
+        !together.iter().filter(|(file, _)| file.ends_with(path)).any(is_reason)
+            && !errors(&[path]).iter().any(is_reason)
+    };
     let mut missed: Vec<&str> = invalid.par_iter().filter(is_missed).copied().collect();
     missed.extend(batches.par_iter().flat_map(|(_, paths)| refused(paths)).collect::<Vec<_>>());
     missed.sort_unstable();
