@@ -6,7 +6,7 @@ use super::order::Planner;
 use crate::datalog::database::Table;
 use crate::datalog::interner::Id;
 use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Term, Var, VarSet, atoms, body_vars, saturate};
-use crate::datalog::storage::Version;
+use crate::datalog::storage::{Measure, Version};
 
 /// What it costs to derive a row that is not stored yet.
 const DERIVED_COST: f64 = 8.0;
@@ -100,9 +100,14 @@ impl Planner<'_> {
             };
         };
         let fixed: Vec<(usize, Id)> = fixed.into_iter().zip(key).collect();
+        let on_demand = self.setting.on_demand;
         let shares_index = self.setting.repeated && version != Version::Recent;
         self.database.update(table, |relation| {
-            let found = relation.measure(version, &fixed, &joined).fanout;
+            let Measure { fanout: mut found, keys } = relation.measure(version, &fixed, &joined);
+            // Demanded keys are distinct, so a common one is not asked for more often than a rare one.
+            if on_demand {
+                found = (found * relation.measure(version, &fixed, &[]).fanout / keys.max(1.0)).sqrt().min(found);
+            }
             let fanout = match used.len() + fixed.len() {
                 _ if is_filter => 0.5 * found.min(1.0),
                 all if all == atom.args.len() => found,

@@ -12,7 +12,7 @@ pub(crate) use keys::KeyTable;
 pub(crate) use relation::{Relation, Version};
 pub(crate) use rows::sort_distinct;
 pub(crate) use run::{Run, gallop};
-pub(crate) use sample::Sample;
+pub(crate) use sample::{Measure, Sample};
 
 use super::interner::Id;
 
