@@ -1,6 +1,6 @@
 //! Validation as the embedder calls it.
 
-use super::{CatalogBuilder, Prepared};
+use super::{CatalogBuilder, Prepared, within_limits};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::tosca::{self, Validation};
 
@@ -19,6 +19,7 @@ impl CatalogBuilder {
     pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
         let Prepared { mut engine, library, script, rule_files, templates } = self.prepare(Vec::new())?;
         let loaded = tosca::load_to_check(&templates, &self.imports, engine.sources_mut());
+        within_limits(&loaded, engine.sources())?;
         if loaded.documents.is_empty() && loaded.diagnostics.is_empty() {
             let error = Diagnostic::error("nothing-to-check", "these paths hold no TOSCA file");
             return Err(Diagnostics::new(

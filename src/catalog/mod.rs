@@ -10,7 +10,7 @@ pub use self::library::SHIPPED_RULES;
 use crate::datalog::{Answers, Budget, Engine, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};
-use crate::tosca::{self, ImportOptions, Input};
+use crate::tosca::{self, ImportOptions, Input, Loaded};
 
 /// What to load into a [`Catalog`], and how.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +59,11 @@ fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostics {
     Diagnostics::new(vec![Diagnostic::unreadable(path, cause)], &Sources::default())
 }
 
+/// A file that passes a limit may be valid, so a job that names it ends without a verdict.
+fn within_limits(loaded: &Loaded, sources: &Sources) -> Result<(), Diagnostics> {
+    if loaded.limits.is_empty() { Ok(()) } else { Err(Diagnostics::new(loaded.limits.clone(), sources)) }
+}
+
 pub(crate) fn read(path: &Path) -> Result<SourceFile, Diagnostics> {
     SourceFile::read(path).map_err(|cause| unreadable(path, &cause))
 }
@@ -102,8 +107,8 @@ impl CatalogBuilder {
         Self { budget, ..self }
     }
 
-    /// Reads everything. A missing path or a fault in a rule is an error. A broken TOSCA file is not: it is left out,
-    /// and reported in [`Catalog::findings`].
+    /// Reads everything. A missing path, a fault in a rule, or a limit that a named file or its imports pass is an
+    /// error. A broken TOSCA file is not: it is left out, and reported in [`Catalog::findings`].
     pub fn load(&self) -> Result<Catalog, Diagnostics> {
         self.load_with(Vec::new())
     }
@@ -112,6 +117,7 @@ impl CatalogBuilder {
     pub(crate) fn load_with(&self, rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
         let Prepared { mut engine, library, script, templates, .. } = self.prepare(rules)?;
         let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
+        within_limits(&loaded, engine.sources())?;
         engine.add_facts(loaded.facts)?;
         let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
         Ok(Catalog {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::datalog::Budget;
@@ -60,6 +61,9 @@ pub(super) enum Command {
         /// Treat warnings as errors
         #[arg(long)]
         strict: bool,
+        /// How findings are written [default: text]
+        #[arg(long, value_parser = findings_format())]
+        format: Option<Format>,
     },
     /// Work with the shipped rules
     #[command(subcommand)]
@@ -114,6 +118,17 @@ pub(super) struct Options {
     /// Stop a recursion that computes values after this many rounds
     #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().rounds)]
     max_rounds: u64,
+}
+
+/// The formats of answers are accepted unseen, so that `usage` can say why they do not fit.
+fn findings_format() -> impl TypedValueParser<Value = Format> {
+    let shown = [
+        PossibleValue::new("text").help("Annotated source, for people"),
+        PossibleValue::new("json").help("An array with one object per finding"),
+        PossibleValue::new("sarif").help("A SARIF 2.1.0 log, for code scanning services and editors"),
+    ];
+    let hidden = ["table", "csv", "tsv"].map(|name| PossibleValue::new(name).hide(true));
+    PossibleValuesParser::new(shown.into_iter().chain(hidden)).try_map(|name| Format::from_str(&name, false))
 }
 
 fn mapping(text: &str) -> Result<(String, PathBuf), &'static str> {

@@ -9,12 +9,11 @@ use super::console::{Failure, Status, note, print};
 use crate::diagnostic::Severity;
 use crate::report::{Format, write_findings_json, write_sarif};
 
-pub(super) fn run(paths: &[PathBuf], strict: bool, options: &Options) -> Outcome {
+pub(super) fn run(paths: &[PathBuf], strict: bool, format: Format, options: &Options) -> Outcome {
     let mut findings = options.catalog(paths).check()?;
     if strict {
         findings.make_errors();
     }
-    let format = options.format.unwrap_or_default();
     let printed = print(|out| match format {
         Format::Json => write_findings_json(&findings, out),
         Format::Sarif => write_sarif(&findings, out),

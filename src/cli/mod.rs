@@ -28,7 +28,7 @@ pub fn main() -> ExitCode {
         Command::Repl { paths } => repl::run(&paths, &options),
         Command::Query { body, paths } => query::run(&body, &paths, &options),
         Command::Run { file, paths } => run::run(&file, &paths, &options),
-        Command::Check { paths, strict } => check::run(&paths, strict, &options),
+        Command::Check { paths, strict, format } => check::run(&paths, strict, format.unwrap_or_default(), &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

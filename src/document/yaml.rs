@@ -190,6 +190,7 @@ impl<'s> Builder<'s, '_> {
         let in_prose = self.pending[..first].last().is_some_and(|&key| is_prose(self.document.node(key)));
         let mut kept = Vec::new();
         let mut merged = Vec::new();
+        let mut empty_before = None;
         for &[key, value] in self.pending[first..].as_chunks().0 {
             let (key, value) = (self.document.node(key), self.document.node(value));
             if matches!(&key.stored().content, Content::Plain(text) if text == "<<") {
@@ -197,10 +198,17 @@ impl<'s> Builder<'s, '_> {
             } else if let Err(clash) = seen.try_insert(key.identity(), (key, value)) {
                 let (first_key, first_value) = *clash.entry.get();
                 let same = first_value.canonical() == value.canonical();
-                self.findings.push(duplicate_key(first_key, key, same || in_prose || is_prose(key)));
+                let finding = duplicate_key(first_key, key, same || in_prose || is_prose(key));
+                self.findings.push(match empty_before {
+                    Some(empty) => {
+                        finding.help(format!("`{empty}` above it is empty: indent this key if it belongs there"))
+                    }
+                    None => finding,
+                });
             } else {
                 kept.extend([key.index, value.index]);
             }
+            empty_before = key.text().filter(|_| value.is_null());
         }
         for source in merged {
             if !source.is_map() {

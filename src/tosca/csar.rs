@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::archive::{Archive, confined};
 use super::imports::Home;
-use super::inputs::{Content, Request, Role};
+use super::inputs::{Request, Role};
 use super::{dialect, xml};
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Sources, Span};
@@ -14,6 +14,10 @@ const MANIFEST: &str = "TOSCA.meta";
 const METADATA_FOLDER: &str = "TOSCA-Metadata";
 const DEFINITIONS_FOLDER: &str = "Definitions";
 pub(super) const STANDARD_FOLDERS: [&str; 2] = [METADATA_FOLDER, DEFINITIONS_FOLDER];
+
+/// The keys of a manifest that hold a version, each with those that a specification gives it.
+const VERSIONS: [(&str, &[&str]); 2] =
+    [("TOSCA-Meta-File-Version", &["1.0", "1.1"]), ("CSAR-Version", &["1.0", "1.1", "2.0"])];
 
 const ADD_ENTRY: &str = "name the main template in `TOSCA-Metadata/TOSCA.meta`, as `Entry-Definitions: PATH`";
 
@@ -79,6 +83,24 @@ impl Manifest {
         }
     }
 
+    /// Warnings of versions that are absent or unknown. The entry is plain all the same.
+    fn remarks(&self) -> Vec<Diagnostic> {
+        let is_version_2 = matches!(self.get("CSAR-Version"), Ok(Some(("2.0", _))));
+        let remark = |(key, known): (&str, &[&str])| {
+            let (message, span) = match self.get(key) {
+                Ok(Some((version, _))) if known.contains(&version.trim_matches(['"', '\''])) => return None,
+                Ok(Some((version, span))) => (format!("no specification has the `{key}` `{version}`"), span),
+                // TOSCA 2.0 dropped the version of the manifest itself.
+                Ok(None) if is_version_2 => return None,
+                Ok(None) => (format!("this `TOSCA.meta` has no `{key}`"), self.start),
+                Err(twice) => return Some(twice),
+            };
+            let help = format!("write `{key}:` and one of {}", known.join(", "));
+            Some(Diagnostic::warning("bad-csar", message).at(span).help(help))
+        };
+        VERSIONS.into_iter().filter_map(remark).collect()
+    }
+
     /// The entry and the other definitions, from the CSAR's root. Only the first CSARs, those of XML, may have none.
     fn entries(&self, exists: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
         let Some((entry, span)) = self.get("Entry-Definitions")? else {
@@ -110,36 +132,53 @@ impl Manifest {
 pub(super) fn unpacked(path: &Path, sources: &mut Sources) -> Vec<Request> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let root = folder.parent().filter(|_| folder.ends_with(METADATA_FOLDER)).unwrap_or(folder);
-    let entries = SourceFile::read(path)
-        .map_err(|cause| Diagnostic::unreadable(path, &cause))
-        .and_then(|source| Manifest::parse(Arc::new(source), sources)?.entries(|entry| root.join(entry).is_file()));
+    let mut remarks = Vec::new();
+    let entries = SourceFile::read(path).map_err(|cause| Diagnostic::unreadable(path, &cause)).and_then(|source| {
+        let manifest = Manifest::parse(Arc::new(source), sources)?;
+        remarks = manifest.remarks();
+        manifest.entries(|entry| root.join(entry).is_file())
+    });
     match entries {
-        Ok(entries) => entries.iter().map(|entry| Request::on_disk(root.join(entry), Role::Named)).collect(),
+        Ok(entries) => {
+            with_remarks(entries.iter().map(|entry| Request::on_disk(root.join(entry), Role::Named)), remarks)
+        }
         Err(error) => vec![Request::refused(path.to_owned(), error)],
     }
 }
 
 /// The members of `archive` to start from.
 pub(super) fn zipped(archive: &Arc<Archive>, sources: &mut Sources) -> Vec<Request> {
-    let request = |(member, role): (PathBuf, Role)| Request {
-        path: archive.path.join(&member),
-        key: archive.key.join(&member),
-        home: Home::Archive(Arc::clone(archive), member),
-        content: Content::Unread,
-        role,
+    let request = |(member, role): (PathBuf, Role)| {
+        let (path, key) = (archive.path.join(&member), archive.key.join(&member));
+        Request::new(path, key, Home::Archive(Arc::clone(archive), member), role)
     };
-    match starting_members(archive, sources) {
-        Ok(members) => members.into_iter().map(request).collect(),
+    let mut remarks = Vec::new();
+    match starting_members(archive, sources, &mut remarks) {
+        Ok(members) => with_remarks(members.into_iter().map(request), remarks),
         Err(error) => vec![Request::refused(archive.path.clone(), error)],
     }
 }
 
-fn starting_members(archive: &Archive, sources: &mut Sources) -> Result<Vec<(PathBuf, Role)>, Diagnostic> {
+/// A manifest is no file of its own among those loaded, so its first entry carries what is said of it.
+fn with_remarks(requests: impl Iterator<Item = Request>, remarks: Vec<Diagnostic>) -> Vec<Request> {
+    let mut requests: Vec<_> = requests.collect();
+    if let Some(entry) = requests.iter_mut().find(|request| request.role == Role::Named) {
+        entry.remarks = remarks;
+    }
+    requests
+}
+
+fn starting_members(
+    archive: &Archive,
+    sources: &mut Sources,
+    remarks: &mut Vec<Diagnostic>,
+) -> Result<Vec<(PathBuf, Role)>, Diagnostic> {
     let root = &archive.root;
     let Some(manifest) = manifests(root).iter().find_map(|path| archive.members.get(path)) else {
         return Ok(vec![(sole_root(archive)?, Role::SoleRoot)]);
     };
     let manifest = Manifest::parse(Arc::clone(manifest), sources)?;
+    *remarks = manifest.remarks();
     let entries = manifest.entries(|entry| archive.members.contains_key(&root.join(entry)))?;
     let mut members: Vec<_> = entries.iter().map(|entry| (root.join(entry), Role::Named)).collect();
     if members.first().is_some_and(|(entry, _)| !xml::is_definitions(archive.members[entry].text())) {

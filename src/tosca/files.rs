@@ -22,7 +22,7 @@ use crate::source::{FileId, SourceFile, Sources, Span};
 pub(super) const BUILT_IN: usize = 0;
 
 /// A tree takes many times the memory of its text.
-const MAX_FILE_BYTES: usize = 64 << 20;
+pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
 
 /// How many imports may lie between an input and a file.
 const MAX_IMPORT_DEPTH: usize = 1000;
@@ -30,7 +30,11 @@ const MAX_IMPORT_DEPTH: usize = 1000;
 /// A server can make up imports for ever.
 const MAX_DOWNLOADS: usize = 500;
 
+/// The codes of the errors that say that a file is too much to read, and not that it is wrong.
+const LIMITS: [&str; 3] = ["too-large", "too-deep", "alias-limit"];
+
 /// A file that is TOSCA, or was asked for as if it were.
+#[derive(Default)]
 pub(super) struct File {
     pub name: String,
     /// Absent if it could not be read.
@@ -41,6 +45,12 @@ pub(super) struct File {
     pub library: Option<usize>,
     /// Whether it is part of the program, and not one of the user's files.
     pub is_shipped: bool,
+    /// The user named it or its CSAR, and not only a folder that holds it.
+    pub is_named: bool,
+    /// Where it lies, if it was named and is a file on disk.
+    pub folder: Option<PathBuf>,
+    /// What `check` has to say of the manifest that names it.
+    pub remarks: Vec<Diagnostic>,
 }
 
 /// An import that was found.
@@ -110,6 +120,32 @@ pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut So
     gathering.finish()
 }
 
+/// For each file, the first of `starts` that is the file or leads to it through imports.
+pub(super) fn reached(files: &[File], starts: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
+    let mut origins = vec![None; files.len()];
+    for start in starts {
+        let mut pending = vec![start];
+        while let Some(file) = pending.pop() {
+            if origins[file].is_none() {
+                origins[file] = Some(start);
+                pending.extend(files[file].links.iter().filter(|link| !link.is_hint).map(|link| link.file));
+            }
+        }
+    }
+    origins
+}
+
+/// The errors for the limits that the named files and their imports pass.
+pub(super) fn limits_passed(files: &[File]) -> Vec<Diagnostic> {
+    let origins = reached(files, (0..files.len()).filter(|&index| files[index].is_named));
+    let needed = files.iter().zip(origins).filter(|(_, origin)| origin.is_some());
+    needed
+        .flat_map(|(file, _)| &file.unit.diagnostics)
+        .filter(|found| LIMITS.contains(&found.code()))
+        .cloned()
+        .collect()
+}
+
 impl Gathering {
     /// The index of the file, which is put in the next wave if it is new.
     fn enqueue(&mut self, request: Request, depth: usize) -> usize {
@@ -135,7 +171,10 @@ impl Gathering {
             self.wave.push((request, 0));
             self.count += 1;
         } else if request.role == Role::Named {
-            self.wave[index].0.role = Role::Named;
+            let known = &mut self.wave[index].0;
+            known.role = Role::Named;
+            known.is_named |= request.is_named;
+            known.remarks.extend(request.remarks);
         }
     }
 
@@ -177,7 +216,7 @@ impl Gathering {
             }
         }
         let (path, Located { key, home, .. }) = (located.shortest_path(), located);
-        Ok(self.enqueue(Request { path, key, home, content: Content::Unread, role: Role::Imported }, depth))
+        Ok(self.enqueue(Request::new(path, key, home, Role::Imported), depth))
     }
 
     fn follow_packages(&mut self, packages: &Packages) {
@@ -223,7 +262,14 @@ impl Gathering {
                 let File { name, id: Some(id), .. } = &files[index] else { continue };
                 let links =
                     vec![Link { file: index, prefix: String::new(), is_hint: false, span: Span::new(*id, 0..0) }];
-                files.push(File { name: name.clone(), id: Some(*id), unit, links, library: None, is_shipped: false });
+                files.push(File {
+                    name: name.clone(),
+                    id: Some(*id),
+                    unit,
+                    links,
+                    is_named: files[index].is_named,
+                    ..File::default()
+                });
             }
         }
         files
@@ -283,14 +329,17 @@ fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Source
     };
     let registered: Vec<_> = opened.into_iter().map(register).collect();
     let lower = |(request, depth, text): (Request, usize, Result<(FileId, Arc<SourceFile>), _>)| {
+        let path = text.as_ref().ok().and_then(|(_, text)| text.path()).filter(|_| request.is_named);
+        let folder = path.and_then(Path::parent).map(Path::to_owned);
         let (name, id, (mut unit, claim)) = match text {
             Ok((id, text)) => (text.name().to_owned(), Some(id), dialect::read(id, &text, is_service(&request, &text))),
             Err((error, claim)) => (request.path.display().to_string(), None, (Unit::refused(error), claim)),
         };
         let leads = trace(&request, &mut unit, locator);
         let is_shipped = matches!(request.home, Home::Program);
-        let file = File { name, id, unit, links: Vec::new(), library: None, is_shipped };
-        (Candidate { file, role: request.role, claim, depth }, leads)
+        let Request { is_named, remarks, role, .. } = request;
+        let file = File { name, id, unit, links: Vec::new(), library: None, is_shipped, is_named, folder, remarks };
+        (Candidate { file, role, claim, depth }, leads)
     };
     registered.into_par_iter().map(lower).collect()
 }

@@ -40,18 +40,27 @@ pub(super) struct Request {
     pub home: Home,
     pub content: Content,
     pub role: Role,
+    /// The user named it or its CSAR, and not only a folder that holds it.
+    pub is_named: bool,
+    /// What `check` has to say of the manifest that names it.
+    pub remarks: Vec<Diagnostic>,
 }
 
 impl Request {
+    pub fn new(path: PathBuf, key: PathBuf, home: Home, role: Role) -> Self {
+        Self { path, key, home, content: Content::Unread, role, is_named: false, remarks: Vec::new() }
+    }
+
     pub fn on_disk(path: PathBuf, role: Role) -> Self {
         // A pipe has no canonical path, and can be read all the same.
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
-        Self { path, key, home: Home::Disk, content: Content::Unread, role }
+        Self::new(path, key, Home::Disk, role)
     }
 
     pub fn in_memory(text: Arc<SourceFile>) -> Self {
         let path = PathBuf::from(text.name());
-        Self { key: tidy(&path), path, home: Home::Disk, content: Content::InMemory(text), role: Role::Named }
+        let key = tidy(&path);
+        Self { content: Content::InMemory(text), ..Self::new(path, key, Home::Disk, Role::Named) }
     }
 
     pub fn refused(path: PathBuf, error: Diagnostic) -> Self {
@@ -69,23 +78,30 @@ enum Listed {
 
 /// The files that `inputs` stand for, in order. One may be listed twice.
 pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
-    let mut listed = Vec::new();
+    let (mut listed, mut named) = (Vec::new(), Vec::new());
     for input in inputs {
         match input {
             Input::Text(text) => listed.push(Listed::Ready(Request::in_memory(Arc::clone(text)))),
-            Input::Path(path) if path.is_dir() => search(path, &mut listed),
+            Input::Path(path) if path.is_dir() => {
+                search(path, &mut listed);
+                named.resize(listed.len(), false);
+            }
             Input::Path(path) => listed.push(Listed::File(path.clone(), Role::Named)),
         }
+        named.resize(listed.len(), true);
     }
-    let opened: Vec<_> = listed.into_par_iter().filter_map(open).collect();
+    let opened: Vec<_> = listed.into_par_iter().map(open).collect();
     let mut requests = Vec::with_capacity(opened.len());
-    for item in opened {
+    for (item, is_named) in opened.into_iter().zip(named) {
+        let Some(item) = item else { continue };
+        let first = requests.len();
         match item {
             Listed::File(path, role) => requests.push(Request::on_disk(path, role)),
             Listed::Ready(request) => requests.push(request),
             Listed::Archive(archive) => requests.extend(csar::zipped(&archive, sources)),
             Listed::Manifest(path) => requests.extend(csar::unpacked(&path, sources)),
         }
+        requests[first..].iter_mut().for_each(|request| request.is_named = is_named);
     }
     requests
 }

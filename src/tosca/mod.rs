@@ -4,6 +4,7 @@
 //! resolved, copies of a type merged and broken files left out, so a file gives all of its facts or none.
 
 mod archive;
+mod beside;
 mod check;
 mod csar;
 mod dialect;
@@ -25,6 +26,7 @@ mod soundness;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod unknown;
 mod xml;
 
 use std::path::PathBuf;
@@ -58,6 +60,8 @@ pub(crate) struct Loaded {
     pub facts: Vec<Facts>,
     /// The errors of the files that were left out, and the warnings of the others.
     pub diagnostics: Vec<Diagnostic>,
+    /// The limits that were passed by a file that the user named, or by what it imports.
+    pub limits: Vec<Diagnostic>,
     /// How many files were left out.
     pub left_out: usize,
     /// The user's files that are of a known dialect, whether or not they were left out.
@@ -84,5 +88,6 @@ fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources
     let facts = emit::facts(&files, &resolution, &names, &soundness);
     let documents =
         files.iter().filter(|file| !file.is_shipped && !file.unit.is_refused).filter_map(|file| file.id).collect();
-    Loaded { facts, documents, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
+    let limits = files::limits_passed(&files);
+    Loaded { facts, documents, limits, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
 }

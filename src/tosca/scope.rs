@@ -61,6 +61,8 @@ type Name<'f> = (Kind, &'f str);
 
 struct Scopes<'f> {
     files: &'f [File],
+    /// By definition, whether it is part of the program.
+    is_shipped: Vec<bool>,
     /// Choice `n` is definition `n` alone. Larger sets follow.
     choices: Vec<Vec<DefinitionId>>,
     choice_ids: HashMap<Vec<DefinitionId>, ChoiceId>,
@@ -81,6 +83,7 @@ impl<'f> Scopes<'f> {
     fn new(files: &'f [File], resolution: &Resolution, soundness: &Soundness) -> Self {
         let mut scopes = Self {
             files,
+            is_shipped: resolution.homes.iter().map(|&home| files[home].is_shipped).collect(),
             choices: (0..resolution.homes.len()).map(|id| vec![id]).collect(),
             choice_ids: HashMap::new(),
             own: HashMap::new(),
@@ -190,7 +193,13 @@ impl<'f> Scopes<'f> {
         }
         let imported = self.imported(file, name);
         let of_dialect = self.files[file].library.and_then(|library| self.own.get(&(library, name)).copied());
-        self.choice(imported).or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name)).or(everywhere)
+        let near = self.choice(imported).or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name));
+        near.or_else(|| self.users_own(everywhere?)).or(everywhere)
+    }
+
+    /// The user's definitions in a choice. A profile that some other file asked for is no rival to them.
+    fn users_own(&mut self, choice: ChoiceId) -> Option<ChoiceId> {
+        self.choice(self.choices[choice].iter().copied().filter(|&id| !self.is_shipped[id]).collect())
     }
 
     /// What 1.0 and 1.1 call `Container` is the capability that a host offers, which later versions call `Compute`.

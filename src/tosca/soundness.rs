@@ -7,28 +7,29 @@ use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::files::{BUILT_IN, File};
+use super::files::{BUILT_IN, File, reached};
 use super::identity::{Identities, TypeId};
 use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
-use super::unit::{Kind, Need, Reference, Unit};
-use super::xml::split_name;
+use super::unit::{Need, Reference, Unit};
+use super::unknown::Unknown;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
 /// How many places, files or types a message lists.
 const MAX_LISTED: usize = 3;
 
-/// A suggestion reads the name of every type, so only the first unknown names get one.
-const MAX_SUGGESTIONS: usize = 50;
-
 /// The errors after which the rest of a file still means what it says, and so can be checked.
-const LOCAL_ERRORS: [&str; 7] = [
+const LOCAL_ERRORS: [&str; 11] = [
     "wrong-shape",
     "missing-key",
     "duplicate-key",
     "duplicate-name",
     "unknown-template",
+    "unknown-input",
+    "unknown-output",
+    "unknown-workflow",
+    "invalid-range",
     "copy-cycle",
     "missing-version",
 ];
@@ -60,7 +61,6 @@ pub(super) struct Soundness {
     /// By file, what was found after it was lowered.
     findings: Vec<Vec<Diagnostic>>,
     importers: Vec<Vec<(usize, Span)>>,
-    suggestions_left: usize,
 }
 
 impl Soundness {
@@ -81,13 +81,7 @@ impl Soundness {
         };
         let states =
             files.iter().map(|file| if is_faulty(&file.unit) { State::Faulty } else { State::Sound }).collect();
-        let mut soundness = Self {
-            purpose,
-            states,
-            findings: vec![Vec::new(); files.len()],
-            importers,
-            suggestions_left: MAX_SUGGESTIONS,
-        };
+        let mut soundness = Self { purpose, states, findings: vec![Vec::new(); files.len()], importers };
         soundness.spread(|_| Vec::new());
         soundness
     }
@@ -125,6 +119,7 @@ impl Soundness {
     pub fn check_types(&mut self, files: &[File], resolution: &Resolution, identities: &Identities) {
         let mut users = vec![Vec::new(); resolution.choices.len()];
         let mut tolerant = Vec::new();
+        let (leaning, mut unknown) = (self.leaning(files), Unknown::new(files, self.purpose));
         // A choice holds definitions of broken files only when no sound file has the name. They were not compared.
         let is_usable = |(choice, definitions): (ChoiceId, &Vec<usize>)| {
             identities.chosen[choice].is_some() || !self.is_sound(resolution.homes[definitions[0]])
@@ -151,20 +146,24 @@ impl Soundness {
                     Some(choice) if unambiguous[choice] => users[choice].push((index, reference.span)),
                     _ if !reported.insert((name, reference.kind, reference.need.is_tolerated())) => {}
                     Some(choice) => self.note(index, ambiguous(files, resolution, identities, name, reference, choice)),
-                    None => {
-                        let mut finding = self.unknown(files, name, reference);
-                        // Answers can do without such a type. A valid file may lack only what its users import.
-                        let is_needed =
-                            file.unit.is_version_2 || reference.kind == Kind::Data && split_name(name).is_none();
-                        if self.purpose == Purpose::Check && (is_needed || reference.need == Need::Expected) {
-                            finding.set_severity(Severity::Error);
+                    None => match leaning[index] {
+                        None => self.note(index, unknown.finding(file, reference, !self.importers[index].is_empty())),
+                        Some(cause)
+                            if self.purpose == Purpose::Answers
+                                && !reference.need.is_tolerated()
+                                && self.is_sound(index) =>
+                        {
+                            self.states[index] = State::Dependent { cause, span: reference.span };
                         }
-                        self.note(index, finding);
-                    }
+                        Some(_) => {}
+                    },
                 }
             }
         }
-        self.check_cycles(files, resolution, identities);
+        // A check keeps the facts of such types, and `rules/valid_types.dl` reports them.
+        if self.purpose == Purpose::Answers {
+            self.check_cycles(files, resolution, identities);
+        }
 
         let mut sound_copies: Vec<_> = resolution.choices.iter().map(Vec::len).collect();
         let mut choices_in = vec![Vec::new(); files.len()];
@@ -190,25 +189,20 @@ impl Soundness {
         }
     }
 
-    fn unknown(&mut self, files: &[File], name: &str, reference: &Reference) -> Diagnostic {
-        let kind = reference.kind.word();
-        let message = match reference.need {
-            Need::TemplateOrType => format!("`{name}` is neither a {kind} template of this topology nor a {kind} type"),
-            _ => format!("unknown {kind} type `{name}`"),
+    /// For each file that is loaded only for the sake of files that lack an import, the file that lacks it. A name that
+    /// is unknown there may well be one that the import would have brought.
+    fn leaning(&self, files: &[File]) -> Vec<Option<usize>> {
+        let lacks_import =
+            |file: &usize| files[*file].unit.diagnostics.iter().any(|found| found.code() == "missing-import");
+        let cause = |file: usize| match self.states[file] {
+            State::Sound => None,
+            State::Faulty => Some(file).filter(lacks_import),
+            State::Dependent { cause, .. } => Some(cause).filter(lacks_import),
         };
-        let finding =
-            finding(reference, "unknown-type", message).help("define it, or import or load the file that does");
-        if self.suggestions_left == 0 {
-            return finding;
-        }
-        self.suggestions_left -= 1;
-        let types = files.iter().flat_map(|file| {
-            file.unit.definitions.iter().map(|definition| (definition.kind, file.unit.str(definition.name)))
-        });
-        match types.clone().find(|&(_, other)| other == name) {
-            Some((other, _)) => finding.help(format!("`{name}` is defined under `{}_types`", other.word())),
-            None => finding.suggest(name, types.filter(|&(kind, _)| kind == reference.kind).map(|(_, name)| name)),
-        }
+        let below = reached(files, (0..files.len()).filter(|&file| cause(file).is_some()));
+        let stands_alone = |&file: &usize| self.is_sound(file) && (files[file].is_named || below[file].is_none());
+        let needed = reached(files, (0..files.len()).filter(stands_alone));
+        below.iter().zip(needed).map(|(importer, user)| cause(importer.filter(|_| user.is_none())?)).collect()
     }
 
     /// Reports each circle of parents once, in every file with a copy of its first type. The rest depend on those.
@@ -260,7 +254,7 @@ impl Soundness {
             let findings = file.unit.diagnostics.iter().chain(&self.findings[index]);
             match self.states[index] {
                 _ if self.purpose == Purpose::Check => {
-                    errors.extend(findings.cloned());
+                    errors.extend(findings.chain(&file.remarks).cloned());
                     errors.extend(broken_dependency(&file.name, &dependents[index]));
                 }
                 State::Sound => warnings.extend(findings),
@@ -282,7 +276,7 @@ impl Soundness {
     }
 }
 
-fn finding(reference: &Reference, code: &'static str, message: String) -> Diagnostic {
+pub(super) fn finding(reference: &Reference, code: &'static str, message: String) -> Diagnostic {
     let finding = if reference.need.is_tolerated() {
         Diagnostic::warning(code, message)
     } else {
@@ -339,7 +333,7 @@ fn merge_repeats(warnings: &[&Diagnostic]) -> Vec<Diagnostic> {
     warnings.iter().filter_map(first_of_its_kind).collect()
 }
 
-fn list(names: &[&str]) -> String {
+pub(super) fn list(names: &[&str]) -> String {
     let listed: Vec<_> = names.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
     match names.len() - listed.len() {
         0 => listed.join(", "),

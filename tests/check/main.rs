@@ -3,6 +3,7 @@
 mod cases;
 mod corpus;
 mod dialects;
+mod loading;
 mod rules;
 
 use toscalog::{Catalog, Diagnostics, Severity};

@@ -61,3 +61,11 @@ fn sarif_has_a_rule_and_a_result() {
     let place = json!({"artifactLocation": {"uri": "so%20bad.yaml"}, "region": {"startLine": 4, "startColumn": 41}});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
 }
+
+#[test]
+fn the_help_lists_the_formats_of_findings_and_the_option_may_come_first() {
+    let folder = Folder::with(&[("a.yaml", crate::HEADER)]);
+    let help = folder.run(&["check", "--help"]).clean();
+    assert!(help.contains("- text:") && help.contains("- sarif:") && !help.contains("csv:"), "{help}");
+    assert_eq!(folder.run(&["--format", "json", "check", "a.yaml"]).clean(), "[]\n");
+}

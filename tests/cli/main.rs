@@ -3,6 +3,7 @@
 mod check;
 mod conventions;
 mod examples;
+mod limits;
 mod piped;
 mod query;
 mod rules;

@@ -117,7 +117,13 @@ impl Lowering {
         /// A suggestion reads every name, so a file with thousands of errors gets only some.
         const MAX_SUGGESTIONS: usize = 20;
         let name = node.spelling().unwrap_or_default();
-        let error = Diagnostic::error("unknown-template", format!("this topology has no {what} `{name}`"));
+        let code = match what {
+            "input" => "unknown-input",
+            "output" => "unknown-output",
+            "workflow" => "unknown-workflow",
+            _ => "unknown-template",
+        };
+        let error = Diagnostic::error(code, format!("this topology has no {what} `{name}`"));
         let candidates = if self.unit.diagnostics.len() < MAX_SUGGESTIONS { &section.entries[..] } else { &[] };
         let error = error.at(node.span()).help(format!("add the {what}, or name another"));
         self.unit.diagnostics.push(error.suggest(name, candidates.iter().map(|entry| entry.name)));

@@ -30,12 +30,12 @@ fn each_fault_is_one_error_and_leaves_out_only_its_file() {
         ("topology_template: {groups: [g: {type: Root}, g: {type: Root}]}".to_owned(), "duplicate-name"),
         (nodes("n: {}"), "missing-key"),
         (nodes("n: {type: Nowhere}"), "unknown-type"),
-        (nodes("n: {type: Compute, requirements: [dependency: nobody]}"), "unknown-type"),
+        (nodes("n: {type: Compute, requirements: [dependency: nobody]}"), "unknown-template"),
         (nodes("n: {copy: n}"), "copy-cycle"),
         (nodes("n: {copy: nobody}"), "unknown-template"),
         (mappings("capabilities: {c: [nobody, host]}"), "unknown-template"),
-        (mappings("properties: {p: [nothing]}"), "unknown-template"),
-        (mappings("interfaces: {I: {go: nothing}}"), "unknown-template"),
+        (mappings("properties: {p: [nothing]}"), "unknown-input"),
+        (mappings("interfaces: {I: {go: nothing}}"), "unknown-workflow"),
     ];
     for (body, code) in faults {
         let outcome = files(&[("bad", &body), ("good", "node_types: {Good: {}}")]);

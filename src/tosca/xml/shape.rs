@@ -136,7 +136,17 @@ impl<'d> Lowering<'d> {
         if names.iter().all(|name| element.attribute(name).is_none()) {
             return;
         }
-        for (name, key) in names.into_iter().zip(["min_occurrences", "max_occurrences"]) {
+        let mut keys = ["min_occurrences", "max_occurrences"];
+        let written = |name| element.attribute(name).and_then(|word| Some((word.text.parse::<u32>().ok()?, word.span)));
+        if let [Some((low, span)), Some((high, _))] = names.map(written)
+            && low > high
+        {
+            let message = format!("`{}` is {low}, which is above the `{}` of {high}", names[0], names[1]);
+            self.error("invalid-range", message, span, "swap the bounds, or raise the upper one");
+            // No count could meet the bounds as written, and each would be reported too.
+            keys.reverse();
+        }
+        for (name, key) in names.into_iter().zip(keys) {
             let bound = element.attribute(name).unwrap_or(Word { text: "1", span: element.span() });
             match bound.text.parse::<u32>() {
                 Ok(count) => self.put(facets, key, Cell::Int(count.into()), bound.span),

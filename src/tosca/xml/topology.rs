@@ -9,6 +9,7 @@ use super::Lowering;
 use super::shape::{Facets, tosca_name};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Element, Word};
+use crate::source::Span;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// Something in a service that has an `id`.
@@ -31,6 +32,10 @@ impl<'d> Identified<'d> {
 #[derive(Default)]
 pub(super) struct Service<'d> {
     ids: HashMap<&'d str, Identified<'d>>,
+    /// The ids that are written twice, or within a template whose id is. What refers to one is not followed.
+    doubtful: HashSet<&'d str>,
+    /// The places of the templates whose id an earlier element has.
+    repeats: HashSet<Span>,
     /// How many requirement assignments each node has so far.
     assignments: HashMap<&'d str, i64>,
     /// The ids of the requirements at which a relationship starts.
@@ -81,8 +86,12 @@ impl<'d> Lowering<'d> {
             let ports = [ports(owner, "Requirements", "Requirement"), ports(owner, "Capabilities", "Capability")];
             for element in [owner].into_iter().chain(ports.concat()) {
                 let Some(id) = self.required(element, "id") else { continue };
-                if let Some(first) = service.ids.insert(id.text, Identified { element, template: template.text }) {
-                    self.duplicate("ServiceTemplate", id, first.element.span());
+                if let Err(clash) = service.ids.try_insert(id.text, Identified { element, template: template.text }) {
+                    self.duplicate("ServiceTemplate", id, clash.entry.get().element.span());
+                    service.doubtful.insert(id.text);
+                    service.repeats.extend(Some(owner.span()).filter(|&span| span == element.span()));
+                } else if service.repeats.contains(&owner.span()) {
+                    service.doubtful.insert(id.text);
                 }
             }
         }
@@ -99,7 +108,7 @@ impl<'d> Lowering<'d> {
     ) -> Option<Identified<'d>> {
         /// A suggestion reads every id, so a file with thousands of errors gets only some.
         const MAX_SUGGESTIONS: usize = 20;
-        let id = self.required(element, name)?;
+        let id = self.required(element, name).filter(|id| !service.doubtful.contains(id.text))?;
         let fits = |found: &Identified<'_>| kinds.contains(&found.element.name());
         let found = service.ids.get(id.text).copied().filter(fits);
         if found.is_none() {
@@ -115,6 +124,7 @@ impl<'d> Lowering<'d> {
     fn topology(&mut self, topology: Element<'d>, service: &mut Service<'d>) {
         for child in topology.children() {
             match tosca_name(child) {
+                _ if service.repeats.contains(&child.span()) => {}
                 "NodeTemplate" => self.template(Kind::Node, "nodes", child, service),
                 "RelationshipTemplate" => {
                     self.template(Kind::Relationship, "relationships", child, service);
@@ -124,7 +134,9 @@ impl<'d> Lowering<'d> {
             }
         }
         for node in topology.all("NodeTemplate") {
-            let Some(template) = node.attribute("id") else { continue };
+            let Some(template) = node.attribute("id").filter(|_| !service.repeats.contains(&node.span())) else {
+                continue;
+            };
             for element in ports(node, "Requirements", "Requirement") {
                 if element.attribute("id").is_some_and(|id| !service.bound.contains(id.text)) {
                     self.requirement(Identified { element, template: template.text }, element, service);

@@ -48,7 +48,7 @@ service_template:
         - power: {node: wall, relationship: WallCord} # error invalid-relationship-end
         - power: vault # error refused-by-capability-type
         - power: shed # error refused-by-capability
-        - power: nowhere # error unknown-type
+        - power: nowhere # error unknown-template
         - pair: wall # error too-few-occurrences
     greedy:
       type: Lamp
