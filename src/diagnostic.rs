@@ -30,6 +30,7 @@ pub struct Diagnostic {
     /// The first label is the place of the finding. Others give context.
     labels: Vec<(Span, String)>,
     help: Option<Box<str>>,
+    count: u32,
 }
 
 impl Diagnostic {
@@ -40,11 +41,19 @@ impl Diagnostic {
 
     /// A finding whose severity and code may come from a rule.
     pub(crate) fn new(severity: Severity, code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
-        Self { severity, code: code.into(), message: message.into(), labels: Vec::new(), help: None }
+        Self { severity, code: code.into(), message: message.into(), labels: Vec::new(), help: None, count: 1 }
     }
 
     pub(crate) fn set_severity(&mut self, severity: Severity) {
         self.severity = severity;
+    }
+
+    /// Counts one more place in the same file, which gets no finding of its own.
+    pub(crate) fn repeat(&mut self) {
+        self.count += 1;
+        if let Some((_, label)) = self.labels.first_mut() {
+            *label = format!("the first of {} in this file", self.count);
+        }
     }
 
     /// A warning.
@@ -116,6 +125,11 @@ impl Diagnostic {
     /// How to mend it.
     pub fn hint(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// How many places in its file this stands for. It points to the first.
+    pub fn count(&self) -> u32 {
+        self.count
     }
 
     /// Where it is wrong.

@@ -29,6 +29,8 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "valid_requirements.dl",
     "valid_calls.dl",
     "valid_workflows.dl",
+    "valid_filters.dl",
+    "valid_cycles.dl",
     "valid_substitution.dl"
 ];
 

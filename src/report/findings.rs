@@ -27,6 +27,7 @@ pub(crate) fn write_json(findings: &Diagnostics, out: &mut impl Write) -> io::Re
             "line": place.map(|place| place.line),
             "column": place.map(|place| place.column),
             "hint": finding.hint(),
+            "count": finding.count(),
         });
         write!(out, "{}\n  {object}", if index == 0 { "" } else { "," })?;
     }
@@ -51,6 +52,7 @@ pub(crate) fn write_sarif(findings: &Diagnostics, out: &mut impl Write) -> io::R
             "ruleId": finding.code(),
             "level": level(finding),
             "message": {"text": text},
+            "occurrenceCount": finding.count(),
             "locations": Vec::from_iter(places.next()),
             "relatedLocations": Vec::from_iter(places),
         })

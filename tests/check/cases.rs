@@ -95,8 +95,9 @@ fn a_recursive_type_with_two_schemas_is_checked_once_at_each_level() {
 fn the_work_is_linear_in_the_number_of_nodes() {
     const NODES: u64 = 1_000;
     let mut text = format!("{V1_3}topology_template:\n  node_templates:\n    m: {{type: Compute}}\n");
-    for n in 0..NODES {
-        let before = n.saturating_sub(1);
+    text += "    n0: {type: DBMS, requirements: [host: m]}\n";
+    for n in 1..NODES {
+        let before = n - 1;
         let values = format!("properties: {{port: {{get_property: [n{before}, port]}}}}");
         text += &format!("    n{n}: {{type: DBMS, {values}, requirements: [host: m, dependency: n{before}]}}\n");
     }

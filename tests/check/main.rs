@@ -4,6 +4,7 @@ mod cases;
 mod corpus;
 mod dialects;
 mod rules;
+mod wording;
 
 use toscalog::{Catalog, Diagnostics, Severity};
 

@@ -47,7 +47,7 @@ fn json_has_an_object_for_each_finding() {
         serde_json::from_str(&folder.run(&["check", "odd.yaml", "--format", "json"]).clean()).unwrap();
     let message = "expected a value of the type `integer`, found the text `1`";
     let expected = json!({"severity": "warning", "code": "wrong-value-type", "message": message, "file": "odd.yaml",
-        "line": 4, "column": 41, "hint": "remove the quotes"});
+        "line": 4, "column": 41, "count": 1, "hint": "remove the quotes"});
     assert_eq!(findings, json!([expected]));
 }
 

@@ -52,6 +52,8 @@ pub(super) struct Definitions {
     members: HashMap<String, BTreeMap<String, Members>>,
     data_types: HashMap<String, Keys>,
     copies: HashSet<String>,
+    /// By the file that may call the function, and its name.
+    signatures: HashMap<String, Keys>,
 }
 
 impl Definitions {
@@ -67,9 +69,16 @@ impl Definitions {
         for row in engine.query("data_setting(Type, Key, Value)?")?.rows() {
             definitions.data_types.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
         }
+        for row in engine.query("visible_signature(File, Function, Signature)?")?.rows() {
+            definitions.signatures.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
+        }
         definitions.copies =
             engine.query("element_facet(Copy, copy, _)?")?.rows().map(|row| row[0].to_string()).collect();
         Ok(definitions)
+    }
+
+    pub fn signatures(&self, file: &str, function: &str) -> &[Json] {
+        self.signatures.get(file).map_or(&[], |functions| functions.all(function))
     }
 
     pub fn is_copy(&self, element: &str) -> bool {

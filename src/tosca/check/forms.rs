@@ -1,8 +1,8 @@
 //! The grammar of TOSCA's YAML as tables: which keys each kind of map has, in which versions, and what each holds.
 
 use self::Form::{
-    Any, Bool, Clause, Constraints, Count, Entries, Keys, List, Map, Metadata, Name, Names, OneOf, Range, Refinement,
-    Sequence, Short, Text, Value, VersionNumber,
+    Any, Bool, Clause, Constraints, Count, Directives, Entries, Keys, List, Map, Metadata, Name, Names, OneOf, Range,
+    Refinement, Sequence, Short, State, Text, Value, VersionNumber,
 };
 
 /// What may stand under a key.
@@ -14,6 +14,10 @@ pub(super) enum Form {
     Text,
     Name,
     Names,
+    /// Names, of which the specification defines these.
+    Directives(&'static [&'static str]),
+    /// The state of a node.
+    State,
     Bool,
     /// A number of instances, which may be computed.
     Count,
@@ -131,7 +135,7 @@ static RESTRICTIONS: [Key; 4] = [
 
 static SCHEMA: Record = record("a schema", &[&PROSE, &RESTRICTIONS, &[("type", All, Name)]]);
 
-static DEFINITION: Record = record("a property, attribute or parameter definition", &[&PROSE, &RESTRICTIONS, &[
+pub(super) static DEFINITION: Record = record("a property, attribute or parameter definition", &[&PROSE, &RESTRICTIONS, &[
     ("type", All, Name),
     ("required", All, Bool),
     ("default", All, Value),
@@ -172,7 +176,8 @@ static RELATIONSHIP_DEFINITION: Record = record("a requirement's relationship", 
 ]]);
 
 static ARTIFACT: Record = Record {
-    required: &[("file", All), ("type", All)],
+    // In 2.0 a rule asks for `file`, since it knows what a refinement inherits.
+    required: &[("file", Old), ("type", All)],
     ..record("an artifact", &[&PROSE, &[
         ("type", All, Name),
         ("file", All, Value),
@@ -294,7 +299,7 @@ static VALUES: [Key; 2] = [("properties", All, Map(&Value)), ("attributes", All,
 static TEMPLATE: [Key; 2] = [("type", All, Name), ("interfaces", All, INTERFACES)];
 
 static NODE: Record = record("a node template", &[&PROSE, &TEMPLATE, &VALUES, &[
-    ("directives", All, Names),
+    ("directives", All, Directives(&["create", "select", "substitute", "selectable", "substitutable"])),
     ("capabilities", All, Map(&Keys(&CAPABILITY_ASSIGNMENT))),
     ("requirements", All, Sequence(&Short(&REQUIREMENT_ASSIGNMENT))),
     ("artifacts", All, Map(&Short(&ARTIFACT))),
@@ -306,7 +311,7 @@ static NODE: Record = record("a node template", &[&PROSE, &TEMPLATE, &VALUES, &[
 ]]);
 
 static CAPABILITY_ASSIGNMENT: Record = record("a capability assignment", &[&PROSE, &VALUES, &[
-    ("directives", New, Names),
+    ("directives", New, Directives(&["internal", "external"])),
     ("occurrences", Old, Any),
 ]]);
 
@@ -319,7 +324,7 @@ static REQUIREMENT_ASSIGNMENT: Record = record("a requirement assignment", &[&PR
     ("count", New, Count),
     ("optional", New, Bool),
     ("allocation", New, Map(&Value)),
-    ("directives", New, Names),
+    ("directives", New, Directives(&["internal", "external"])),
 ]]);
 
 static RELATIONSHIP: Record = record("a relationship", &[&PROSE, &TEMPLATE, &VALUES, &[("copy", All, Name)]]);
@@ -367,9 +372,15 @@ static STEP: Record = Record {
     ]])
 };
 
+/// Section 3.4.1, and `stopped` and `deleted`, which its workflows use.
+pub(super) static STATES: [&str; 12] = [
+    "initial", "creating", "created", "configuring", "configured", "starting", "started", "stopping", "stopped",
+    "deleting", "deleted", "error",
+];
+
 static ACTIVITY: Record = record("an activity", &[&[
     ("delegate", All, Short(&CALL)),
-    ("set_state", All, Name),
+    ("set_state", All, State),
     ("call_operation", All, Short(&CALL)),
     ("inline", All, Short(&CALL)),
 ]]);

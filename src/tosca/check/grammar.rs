@@ -1,39 +1,27 @@
 //! Holds a document against the tables of `forms`, and checks the arguments of the calls in it.
 
 use super::Version;
-use super::forms::{FILE, Form, IMPORT, Record, Since};
-use super::literals::{described, integer, is_string, is_version};
+use super::calls::Calls;
+use super::forms::{DEFINITION, FILE, Form, IMPORT, Record, STATES, Since};
+use super::literals::{described, integer, is_string, is_version, pattern_fault};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{Node, Shape};
-use crate::tosca::simple::{FILTER_OPERATORS, called_function};
+use crate::tosca::simple::FILTER_OPERATORS;
 
-const MANY: usize = usize::MAX;
+pub(super) const CHECK_SPELLING: &str = "check its spelling and indentation";
 
-/// The least and the most arguments of each function.
-const ARITIES: [(&[&str], usize, usize); 8] = [
-    (&["get_input", "concat", "and", "or", "union", "intersection", "sum", "product"], 1, MANY),
-    (&["get_property", "get_attribute", "get_artifact", "available_allocation"], 2, MANY),
-    (&["get_nodes_of_type", "not", "length", "round", "floor", "ceil"], 1, 1),
-    (&["join"], 1, 2),
-    (&["token"], 3, 3),
-    (&["get_operation_output"], 4, 4),
-    (
-        &["xor", "equal", "greater_than", "greater_or_equal", "less_than", "less_or_equal", "valid_values", "matches"],
-        2,
-        2,
-    ),
-    (&["has_prefix", "has_suffix", "contains", "has_entry", "has_key", "difference", "quotient", "remainder"], 2, 2),
-];
-
-struct Grammar {
+struct Grammar<'a> {
+    calls: Calls<'a>,
     version: Version,
     findings: Vec<Diagnostic>,
 }
 
-pub(super) fn check(root: Node<'_>, text: &str, version: Version) -> Vec<Diagnostic> {
-    let mut grammar = Grammar { version, findings: Vec::new() };
+pub(super) fn check(root: Node<'_>, text: &str, calls: Calls<'_>) -> Vec<Diagnostic> {
+    let version = calls.version;
+    let mut grammar = Grammar { calls, version, findings: Vec::new() };
     grammar.record(root, root, &FILE);
     grammar.header(root);
+    grammar.outputs(root);
     grammar.anchors(root, text);
     for import in root.get("imports").into_iter().flat_map(Node::items) {
         // 1.0 and 1.1 give each import a name.
@@ -58,7 +46,7 @@ pub(super) fn is_range(node: Node<'_>, least: i128) -> bool {
     integer(low).zip(high).is_some_and(|(low, high)| least <= low && low <= high)
 }
 
-impl Grammar {
+impl Grammar<'_> {
     fn is_two(&self) -> bool {
         self.version == Version::Two
     }
@@ -73,8 +61,11 @@ impl Grammar {
     }
 
     /// A shape that has a plain meaning, though the specification asks for another.
-    fn bent(&mut self, node: Node<'_>, expected: &str, help: &str) {
-        let message = format!("expected {expected}, found {}", described(node));
+    fn bent(&mut self, key: Node<'_>, node: Node<'_>, expected: &str, help: &str) {
+        // An item of a list stands for its own key.
+        let name = key.spelling().filter(|_| key.span() != node.span());
+        let under = name.map(|name| format!(" under `{name}`")).unwrap_or_default();
+        let message = format!("expected {expected}{under}, found {}", described(node));
         self.add(self.version.fault("wrong-shape", message), node, help);
     }
 
@@ -116,9 +107,10 @@ impl Grammar {
 
     /// The entries of `dsl_definitions` exist only for their anchors.
     fn anchors(&mut self, root: Node<'_>, text: &str) {
-        let Some(section) = root.get("dsl_definitions") else { return };
+        let found = root.entries().find(|(key, value)| key.text() == Some("dsl_definitions") && !value.is_null());
+        let Some((key, section)) = found else { return };
         if !section.is_map() {
-            return self.bent(section, "a map of anchored values", "write `name: &anchor value` lines");
+            return self.bent(key, section, "a map of anchored values", "write `name: &anchor value` lines");
         }
         for (key, value) in section.entries().filter(|(_, value)| value.spelling().is_some()) {
             if !text.get(key.span().range().end..value.span().range().end).is_none_or(|rest| rest.contains('&')) {
@@ -158,13 +150,15 @@ impl Grammar {
                         true => Diagnostic::error("unknown-key", message),
                         false => self.version.fault("unknown-key", message),
                     };
-                    let finding = finding.at(key.span()).help("check its spelling and indentation");
+                    let finding = finding.at(key.span()).help(CHECK_SPELLING);
                     self.findings
                         .push(finding.suggest(word, known().map(|&(name, ..)| name).filter(|&name| name != word)));
                 }
             }
         }
-        for &(key, _) in record.required.iter().filter(|&&(_, since)| since == Since::All || is_two) {
+        for &(key, _) in
+            record.required.iter().filter(|&&(_, since)| since == Since::All || (since == Since::New) == is_two)
+        {
             if node.entries().all(|(written, _)| written.text() != Some(key)) {
                 let message = format!("{} must have `{key}`", record.what);
                 // A refinement inherits what an artifact needs.
@@ -191,13 +185,24 @@ impl Grammar {
             Form::Any => {}
             Form::Value | Form::Clause => self.calls(node),
             Form::Text | Form::Name if !is_scalar => self.wrong(node, "a single value", "write a text here"),
-            Form::Text if !is_string(node) => self.bent(node, "a text", "put it in quotes"),
+            Form::Text if !is_string(node) => self.bent(key, node, "a text", "put it in quotes"),
             Form::Text | Form::Name => {}
             Form::Names if node.is_map() => self.wrong(node, "a list of names", "write `[a, b]`"),
-            Form::Names if is_scalar => self.bent(node, "a list of names", "put it in brackets"),
+            Form::Names if is_scalar => self.bent(key, node, "a list of names", "put it in brackets"),
             Form::Names => node.items().for_each(|item| self.form(key, item, &Form::Name)),
+            Form::Directives(words) => {
+                self.form(key, node, &Form::Names);
+                self.keywords(node, "unknown-directive", words);
+            }
+            Form::State => {
+                self.form(key, node, &Form::Name);
+                // TOSCA 2.0 leaves the states to profiles.
+                if !self.is_two() {
+                    self.keywords(node, "unknown-state", &STATES);
+                }
+            }
             Form::Bool if matches!(node.shape(), Shape::Bool(_)) => {}
-            Form::Bool => self.bent(node, "`true` or `false`", "write one of the two, without quotes"),
+            Form::Bool => self.bent(key, node, "`true` or `false`", "write one of the two, without quotes"),
             Form::Count if node.is_map() || node.text().is_some_and(|text| text.starts_with('$')) => self.calls(node),
             Form::Count if node.text().and_then(integer).is_some_and(|count| count >= 0) => {}
             Form::Count => self.wrong(node, "a whole number", "write 0 or more, or call a function"),
@@ -210,28 +215,35 @@ impl Grammar {
             }
             Form::VersionNumber => self.version_number(node),
             Form::OneOf(words) if node.text().is_some_and(|text| words.contains(&&*text.to_lowercase())) => {}
-            Form::OneOf(words) => self.bent(node, &format!("one of `{}`", words.join("`, `")), "write one of those"),
-            Form::Metadata if !node.is_map() => self.bent(node, "a map", "write `name: value` lines"),
+            Form::OneOf(words) => {
+                self.bent(key, node, &format!("one of `{}`", words.join("`, `")), "write one of those")
+            }
+            Form::Metadata if !node.is_map() => self.bent(key, node, "a map", "write `name: value` lines"),
             Form::Metadata => {}
-            Form::Constraints => self.constraints(node),
-            Form::Map(inner) | Form::Sequence(inner) | Form::Entries(inner) => self.named(node, form, inner),
+            Form::Constraints => self.constraints(key, node),
+            Form::Map(inner) | Form::Sequence(inner) | Form::Entries(inner) => self.named(key, node, form, inner),
             Form::List(inner) if node.is_list() => node.items().for_each(|item| self.form(item, item, inner)),
-            Form::List(_) => self.bent(node, "a list", "start each item with `- `"),
+            Form::List(_) => self.bent(key, node, "a list", "start each item with `- `"),
             Form::Short(_) if !node.is_map() => {}
             Form::Refinement(record) if !is_definition(node, record) => self.calls(node),
             Form::Keys(record) | Form::Short(record) | Form::Refinement(record) if node.is_map() => {
                 self.record(key, node, record);
             }
             Form::Keys(record) | Form::Short(record) | Form::Refinement(record) => {
-                self.bent(node, &format!("the keys of {}", record.what), "write `key: value` lines under the name");
+                self.bent(
+                    key,
+                    node,
+                    &format!("the keys of {}", record.what),
+                    "write `key: value` lines under the name",
+                );
             }
         }
     }
 
-    fn named(&mut self, node: Node<'_>, form: &Form, inner: &Form) {
+    fn named(&mut self, key: Node<'_>, node: Node<'_>, form: &Form, inner: &Form) {
         match form {
-            Form::Map(_) if !node.is_map() => self.bent(node, "a map", "write `name: ...` lines, without `- `"),
-            Form::Sequence(_) if !node.is_list() => self.bent(node, "a list", "start each entry with `- `"),
+            Form::Map(_) if !node.is_map() => self.bent(key, node, "a map", "write `name: ...` lines, without `- `"),
+            Form::Sequence(_) if !node.is_list() => self.bent(key, node, "a list", "start each entry with `- `"),
             _ => {}
         }
         let listed = node.items().filter(|item| item.entries().len() == 1).flat_map(Node::entries);
@@ -256,9 +268,9 @@ impl Grammar {
         }
     }
 
-    fn constraints(&mut self, node: Node<'_>) {
+    fn constraints(&mut self, key: Node<'_>, node: Node<'_>) {
         if !node.is_list() {
-            self.bent(node, "a list of constraints", "start each with `- `");
+            self.bent(key, node, "a list of constraints", "start each with `- `");
         }
         for item in node.items().filter(|item| !item.is_map()) {
             self.wrong(item, "a constraint", "write `operator: argument`");
@@ -272,6 +284,12 @@ impl Grammar {
                     "a whole number"
                 }
                 "pattern" if argument.text().is_none() => "a regular expression",
+                "pattern" if let Some(fault) = argument.text().and_then(pattern_fault) => {
+                    let error =
+                        Diagnostic::error("invalid-constraint", format!("this is no regular expression: {fault}"));
+                    self.add(error, argument, "mend it, or put `\\` before a sign that stands for itself");
+                    continue;
+                }
                 _ if FILTER_OPERATORS.contains(&operator) || self.is_two() => continue,
                 _ => {
                     let error = Diagnostic::error("invalid-constraint", format!("`{operator}` is no constraint"));
@@ -285,45 +303,29 @@ impl Grammar {
         }
     }
 
-    /// Checks the arguments of every call within a value.
     fn calls(&mut self, node: Node<'_>) {
-        if let (Some(function), Some((key, written))) = (called_function(node, self.is_two()), node.entries().next()) {
-            let lone = Some(written).filter(|written| !written.is_list() && !written.is_null());
-            let arguments: Vec<_> = written.items().chain(lone).collect();
-            // `token` is also a property of a credential, which a map may have as its only key.
-            let is_data = !self.is_two() && function == "token" && !written.is_list();
-            if let Some(expected) = self.expected_arguments(function, &arguments).filter(|_| !is_data) {
-                let error = Diagnostic::error("invalid-call", format!("`{function}` needs {expected}"));
-                self.add(error, key, "mend the list of arguments");
-            }
-        }
-        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|part| self.calls(part));
+        self.calls.check(node, &mut self.findings);
     }
 
-    /// What the function needs, if the arguments are something else.
-    fn expected_arguments(&self, function: &str, arguments: &[Node<'_>]) -> Option<String> {
-        let &(_, least, most) = ARITIES.iter().find(|(names, ..)| names.contains(&function))?;
-        if !(least..=most).contains(&arguments.len()) {
-            let count = match most {
-                MANY => format!("at least {least}"),
-                _ if most == least => least.to_string(),
-                _ => format!("{least} or {most}"),
-            };
-            let noun = if count.ends_with(" 1") || count == "1" { "argument" } else { "arguments" };
-            return Some(format!("{count} {noun}, and has {}", arguments.len()));
+    /// Orchestrators add directives and states of their own.
+    fn keywords(&mut self, node: Node<'_>, code: &'static str, words: &[&str]) {
+        for item in node.items().chain([node]) {
+            let Some(word) = item.text().filter(|word| !words.contains(word)) else { continue };
+            let warning = Diagnostic::warning(code, format!("the specification gives `{word}` no meaning here"));
+            let help = format!("unless your orchestrator knows it, write one of `{}`", words.join("`, `"));
+            self.findings.push(warning.at(item.span()).help(help).suggest(word, words.iter().copied()));
         }
-        let constant =
-            |index: usize| arguments.get(index).filter(|node| node.text().is_some_and(|text| !text.starts_with('$')));
-        let expected = match function {
-            "token" if constant(2).is_some_and(|index| !matches!(index.shape(), Shape::Int(0..))) => {
-                "an index as its third argument"
+    }
+
+    /// Nothing but its own definition can give an output of a service a value.
+    fn outputs(&mut self, root: Node<'_>) {
+        let topology = root.get("topology_template").or_else(|| root.get("service_template"));
+        for (name, output) in topology.and_then(|node| node.get("outputs")).into_iter().flat_map(Node::entries) {
+            let has_value = ["value", "default", "mapping"].iter().any(|key| output.get(key).is_some());
+            if output.is_null() || is_definition(output, &DEFINITION) && !has_value {
+                self.add(Diagnostic::warning("missing-key", "an output must have `value`"), name, "add `value: ...`");
             }
-            "join" if constant(0).is_some() => "a list as its first argument",
-            "valid_values" if constant(1).is_some() => "a list as its second argument",
-            "get_input" | "get_property" | "get_attribute" if arguments[0].is_list() => "a name as its first argument",
-            _ => return None,
-        };
-        Some(expected.to_owned())
+        }
     }
 }
 

@@ -93,3 +93,19 @@ pub(super) fn timestamp(text: &str) -> Option<f64> {
     // A leap second is the sixtieth.
     (is_real && part(4) < 24.0 && part(5) < 60.0 && part(6) < 61.0).then_some(minutes * 60.0 + part(6))
 }
+
+/// Why a text is a regular expression in no syntax. One that only Rust's lacks, such as a lookahead, has no fault.
+pub(super) fn pattern_fault(pattern: &str) -> Option<&'static str> {
+    let regex::Error::Syntax(report) = Regex::new(pattern).err()? else { return None };
+    let fault = report.lines().last()?;
+    [
+        // Only Rust nests classes, so `[[]` is whole elsewhere.
+        ("unclosed character class", pattern.rfind('[') > pattern.rfind(']'), "a `[` is not closed"),
+        ("unclosed group", true, "a `(` is not closed"),
+        ("unopened group", true, "a `)` closes nothing"),
+        ("the start must be <= the end", true, "a range runs backwards"),
+        ("missing expression", pattern.starts_with(['*', '+', '?']), "its first sign repeats nothing"),
+    ]
+    .into_iter()
+    .find_map(|(mark, is_certain, reason)| (is_certain && fault.contains(mark)).then_some(reason))
+}

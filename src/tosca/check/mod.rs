@@ -3,6 +3,7 @@
 //! Facts have lost how a value was spelt and where its parts stand, so the documents are parsed again here. That
 //! keeps all of the cost out of ordinary loading. What a definition inherits is asked of the engine.
 
+mod calls;
 mod clauses;
 mod definitions;
 #[rustfmt::skip]
@@ -10,6 +11,8 @@ mod forms;
 mod grammar;
 mod literals;
 mod places;
+mod repeats;
+mod restrictions;
 mod scalars;
 mod values;
 mod violations;
@@ -17,6 +20,7 @@ mod violations;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
+use self::calls::Calls;
 use self::definitions::Definitions;
 use self::places::{Places, Stated};
 use self::values::Site;
@@ -95,7 +99,7 @@ impl Validation {
         all.sort_by_key(|found| found.span().map(|span| (sources.get(span.file()).name(), span.range().start)));
         let mut seen = HashSet::new();
         all.retain(|found| seen.insert((found.span(), found.code().to_owned(), found.message().to_owned())));
-        Ok(all)
+        Ok(repeats::fold(all))
     }
 }
 
@@ -104,7 +108,11 @@ fn document(id: FileId, source: &SourceFile, sites: &[Site<'_>], definitions: &D
     let document = Document::parse(id, source.text(), &[], &mut Vec::new()).ok()?;
     let root = Some(document.root()).filter(|root| root.is_map() && !source.text().trim_start().starts_with('<'))?;
     let version = Version::of(root);
-    let mut findings = grammar::check(root, source.text(), version);
-    findings.extend(values::check(root, version, sites, definitions));
+    let calls = Calls { version, file: source.name(), definitions, subject: None };
+    let mut findings = grammar::check(root, source.text(), calls);
+    findings.extend(values::check(root, sites, calls));
+    if let (Version::Extended, Some(dialect)) = (version, root.get("tosca_definitions_version").and_then(Node::text)) {
+        findings = findings.into_iter().map(|found| repeats::excuse(found, dialect)).collect();
+    }
     Some(findings)
 }

@@ -27,6 +27,8 @@ const PATHS: &[(&str, &[&str])] = &[
     ("operation_def", &["0/interface/1/2"]),
     ("parameter_def", &["0/interface/1/2/3/4"]),
     ("parameter_facet", &[]),
+    ("filter_capability", &["0/node_filter/1"]),
+    ("filter_property", &["0/node_filter/1/2"]),
     ("group_member", &["0/members/1"]),
     ("policy_target", &["0/targets/1"]),
     ("element_activity", &["0/activities/1"]),

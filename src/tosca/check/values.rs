@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 use super::Version;
+use super::calls::{Calls, Kind, lone_key, unknown_function};
 use super::clauses::{Order, Patterns, Subject, spelt};
 use super::definitions::{Definitions, Keys};
 use super::literals::{
@@ -32,6 +33,7 @@ enum Task<'a> {
     /// The value of an operation's parameter, which scripts take as text whatever its type.
     Parameter(&'a Keys),
     Constraints(&'a str),
+    Validation(&'a str),
     DataType(&'a str),
 }
 
@@ -41,6 +43,7 @@ impl<'a> Site<'a> {
         let of_definition = |keys: &'a Keys, key| match key {
             "default" | "value" => Some(Task::Preset(keys)),
             "constraints" => keys.text("type").map(Task::Constraints),
+            "validation" => keys.text("type").map(Task::Validation),
             _ => None,
         };
         let assigned = |kind| definitions.member(definitions.holder(text(0))?, kind, text(1));
@@ -58,6 +61,7 @@ impl<'a> Site<'a> {
                 Task::Parameter(definitions.member(&holder, text(3), text(4))?)
             }
             "type_setting" if text(1) == "constraints" => Task::Constraints(text(0)),
+            "type_setting" if text(1) == "validation" => Task::Validation(text(0)),
             "defined_at" => definitions.data_type(text(0)).map(|_| Task::DataType(text(0)))?,
             _ => return None,
         };
@@ -86,6 +90,7 @@ impl<'a> Schema<'a> {
 pub(super) struct Checker<'a> {
     pub definitions: &'a Definitions,
     pub findings: Vec<Diagnostic>,
+    pub calls: Calls<'a>,
     version: Version,
     patterns: Patterns,
     /// The collections within the current value, each with a type that it was checked against. A recursive type with
@@ -95,17 +100,14 @@ pub(super) struct Checker<'a> {
     is_preset: bool,
 }
 
-pub(super) fn check(
-    root: Node<'_>,
-    version: Version,
-    sites: &[Site<'_>],
-    definitions: &Definitions,
-) -> Vec<Diagnostic> {
+pub(super) fn check(root: Node<'_>, sites: &[Site<'_>], calls: Calls<'_>) -> Vec<Diagnostic> {
+    let Calls { version, definitions, .. } = calls;
     let mut entries = HashMap::new();
     index(root, &mut entries);
     let mut checker = Checker {
         definitions,
         findings: Vec::new(),
+        calls,
         version,
         patterns: Patterns::default(),
         visited: HashSet::new(),
@@ -129,18 +131,29 @@ pub(super) fn check(
                 value.into_iter().for_each(|value| checker.assigned(key, value, keys));
             }
             Task::Constraints(name) => checker.constraint_arguments(node, name),
+            Task::Validation(name) if version == Version::Two => checker.validation(node, name),
             Task::DataType(name) if version == Version::Two => checker.scalar_type(name, key, node),
-            Task::DataType(_) => {}
+            Task::DataType(_) | Task::Validation(_) => {}
         }
-        let is_lax = version == Version::Simple && matches!(site.task, Task::Parameter(_) | Task::Constraints(_));
+        // Libraries write an empty default of any shape for "none".
+        let is_placeholder = key.text() == Some("default") && is_empty(node);
+        let is_lax = version == Version::Simple
+            && (is_placeholder || matches!(site.task, Task::Parameter(_) | Task::Constraints(_)));
         for found in &mut checker.findings[before..] {
             // Some orchestrators fill a copy's values in from the original's.
-            if version == Version::Extended || is_lax || site.is_copy && found.code() == "missing-property" {
+            if version == Version::Extended
+                || is_lax && found.code() != "unknown-function"
+                || site.is_copy && found.code() == "missing-property"
+            {
                 found.set_severity(Severity::Warning);
             }
         }
     }
     checker.findings
+}
+
+fn is_empty(node: Node<'_>) -> bool {
+    node.text().map_or(node.items().len() + node.entries().len() == 0, str::is_empty)
 }
 
 /// Finds each entry of each map by the place of its key.
@@ -174,8 +187,7 @@ impl Checker<'_> {
             // Orchestrators add functions of their own, such as `get_secret`.
             _ => {
                 called_function(node, false).is_some()
-                    || node.entries().len() == 1
-                        && node.entries().all(|(key, _)| key.text().is_some_and(|key| key.starts_with("get_")))
+                    || lone_key(node).is_some_and(|(_, name)| name.starts_with("get_") || name == "eval")
             }
         }
     }
@@ -213,10 +225,10 @@ impl Checker<'_> {
     }
 
     pub fn value(&mut self, node: Node<'_>, schema: Schema<'_>) {
-        let Some(name) = schema.name.filter(|_| !self.is_call(node)) else { return };
+        let Some(name) = schema.name else { return };
         let (name, entry) = split_collection(name);
         let Some((settings, base)) = self.definitions.data_type(name) else { return };
-        if node.is_null() && self.version != Version::Two {
+        if self.computed(node, name, base) || node.is_null() && self.version != Version::Two {
             return;
         }
         let order = if base == "scalar" { Order::Units(Units::of(settings)) } else { Order::Primitive(base) };
@@ -234,6 +246,41 @@ impl Checker<'_> {
             }
         }
         self.restrictions(node, base, &order, [(settings, ""), (schema.keys, schema.prefix)], || None);
+    }
+
+    /// Whether the node is or is meant as a call, and so no value of the type `name`. Reports what is wrong with it.
+    fn computed(&mut self, node: Node<'_>, name: &str, base: &str) -> bool {
+        let is_two = self.version == Version::Two;
+        let properties = self.definitions.members(name, "property");
+        if let Some(function) = called_function(node, is_two) {
+            if let Some((given, _)) =
+                self.calls.kind(node).zip(Kind::of(base)).filter(|(given, wanted)| given != wanted)
+            {
+                let message = format!("expected a value of the type `{name}`, but `{function}` gives {}", given.noun());
+                let fault = self.version.fault("wrong-value-type", message).at(node.span());
+                self.findings.push(fault.help("change the call, or the type in its definition"));
+            }
+            return true;
+        }
+        // Unfurl's `eval` may have options beside it.
+        let eval = || node.entries().find(|(key, _)| key.text() == Some("eval")).map(|(key, _)| (key, "eval"));
+        let Some((key, word)) = lone_key(node).or_else(eval) else { return self.is_call(node) };
+        if base == "map" || base.is_empty() && properties.is_none() {
+            return self.is_call(node);
+        }
+        if properties.is_some_and(|properties| properties.contains_key(word)) {
+            return false;
+        }
+        let finding = match is_two {
+            true if called_function(node, false).is_some() => {
+                mismatch(node, name).at(node.span()).help(format!("TOSCA 2.0 calls this function as `${word}`"))
+            }
+            // In a list or a record, a stray key is more likely a slip in the data.
+            false if self.is_call(node) || !matches!(base, "" | "list") => unknown_function(key),
+            _ => return false,
+        };
+        self.findings.push(finding);
+        true
     }
 
     /// Applies the constraints and validation clauses of `sources`, to the node or to what `part` takes from it.
@@ -268,27 +315,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The operands of a comparison must be values of the constrained type.
-    fn constraint_arguments(&mut self, constraints: Node<'_>, name: &str) {
-        let Some((_, base)) = self.definitions.data_type(name) else { return };
-        if matches!(base, "" | "string" | "list" | "map" | "range" | "scalar") {
-            return;
-        }
-        for (operator, argument) in constraints.items().flat_map(Node::entries) {
-            let operands = match operator.text().unwrap_or_default() {
-                "in_range" | "valid_values" => argument.items().filter(|end| end.text() != Some("UNBOUNDED")).collect(),
-                "equal" | "greater_than" | "greater_or_equal" | "less_than" | "less_or_equal" => vec![argument],
-                _ => Vec::new(),
-            };
-            for operand in operands {
-                if let Err(finding) = self.primitive(operand, base) {
-                    self.findings.push(finding.at(operand.span()));
-                }
-            }
-        }
-    }
-
-    fn primitive(&self, node: Node<'_>, base: &str) -> Result<(), Diagnostic> {
+    pub fn primitive(&self, node: Node<'_>, base: &str) -> Result<(), Diagnostic> {
         let text = node.text().unwrap_or_default();
         let is_two = self.version == Version::Two;
         let wrong = |help: &str| Err(mismatch(node, base).help(help));
@@ -324,6 +351,10 @@ impl Checker<'_> {
             "version" if is_version(text) || !is_two && text.parse::<u64>().is_ok() => Ok(()),
             "version" => invalid("invalid-version", "a version", "write `major.minor[.fix[.qualifier[-build]]]`"),
             "range" if super::grammar::is_range(node, i128::MIN) => Ok(()),
+            "range" if node.items().len() == 2 && node.items().all(|end| end.text().and_then(integer).is_some()) => {
+                Err(Diagnostic::error("invalid-range", "the lower bound lies above the upper one")
+                    .help("write `[low, high]`"))
+            }
             "range" => invalid("invalid-range", "a range", "write `[low, high]` with integers, or `[low, UNBOUNDED]`"),
             _ if amount_of(base, text).is_some() => Ok(()),
             _ if let Some(example) = example_of(base) => invalid("invalid-unit", example, "write a number and a unit"),

@@ -26,8 +26,9 @@ pub(super) fn ask(engine: &mut Engine, places: &Places<'_>, rules: &[FileId]) ->
             }
         };
         let (span, message) = match places.find(&place) {
-            Some(span) => (Some(span), message),
-            None => (rule(), format!("{place}: {message}")),
+            // Nobody can open the file of a built-in type.
+            Some(span) if !engine.sources().get(span.file()).name().starts_with('<') => (Some(span), message),
+            _ => (rule(), format!("{place}: {message}")),
         };
         let finding = span.into_iter().fold(Diagnostic::new(severity, code.clone(), message), Diagnostic::at);
         findings.push(hints.get(&code).into_iter().fold(finding, Diagnostic::help));
