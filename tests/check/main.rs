@@ -5,6 +5,7 @@ mod corpus;
 mod dialects;
 mod loading;
 mod rules;
+mod wording;
 
 use toscalog::{Catalog, Diagnostics, Severity};
 
