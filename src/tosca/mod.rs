@@ -9,6 +9,7 @@ mod check;
 mod csar;
 mod dialect;
 mod emit;
+mod facets;
 mod files;
 mod identity;
 mod imports;

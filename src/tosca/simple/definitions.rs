@@ -1,8 +1,9 @@
 //! Lowers the definitions that properties, attributes and parameters share, and their entry and key schemas.
 
 use super::Lowering;
-use super::shape::{Entry, Facets};
+use super::shape::Entry;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 const DEFINITION_KEYS: &[&str] = &[

@@ -1,9 +1,10 @@
 //! Lowers node filters, which nodes, requirement assignments and substitution mappings may have.
 
 use super::Lowering;
-use super::shape::{Entry, Facets, is_blank, members};
+use super::shape::{Entry, is_blank, members};
 use super::values::called_function;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The operators of constraints and of filters.

@@ -19,12 +19,13 @@ mod workflows;
 use hashbrown::HashMap;
 
 pub(super) use self::filters::OPERATORS as FILTER_OPERATORS;
-use self::shape::{Entry, Facets};
+use self::shape::Entry;
 pub(super) use self::values::{FUNCTIONS, called_function};
 use super::dialect::{VERSION_2, is_simple_profile};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 
 const FILE_KEYS: &[&str] = &[
     "tosca_definitions_version",

@@ -2,8 +2,9 @@
 
 use super::Lowering;
 use super::definitions::{has_only_definition_keys, is_definition};
-use super::shape::{Entry, Facets};
+use super::shape::Entry;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 use crate::tosca::normative::is_primitive;
 use crate::tosca::unit::{Cell, Kind, Need};
 

@@ -6,6 +6,7 @@ use super::Lowering;
 use crate::diagnostic::Diagnostic;
 use crate::document::{Node, Shape};
 use crate::source::Span;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// A key and its value.
@@ -19,22 +20,6 @@ pub(super) struct Entry<'d> {
 impl Entry<'_> {
     pub fn span(self) -> Span {
         self.key.span()
-    }
-}
-
-/// Where the keys of one thing go: a predicate, and the columns that come before key and value.
-#[derive(Clone, Copy)]
-pub(super) struct Facets {
-    predicate: &'static str,
-    subject: [Cell; 5],
-    len: usize,
-}
-
-impl Facets {
-    pub fn new(predicate: &'static str, columns: &[Cell]) -> Self {
-        let mut subject = [Cell::EMPTY; 5];
-        subject[..columns.len()].copy_from_slice(columns);
-        Self { predicate, subject, len: columns.len() }
     }
 }
 
@@ -128,7 +113,7 @@ impl Lowering {
 
     pub(super) fn put(&mut self, facets: Facets, key: &str, value: Cell, span: Span) {
         let key = self.unit.text(key);
-        self.unit.add_joined(facets.predicate, &facets.subject[..facets.len], &[key, value], span);
+        self.unit.add_joined(facets.predicate, facets.subject(), &[key, value], span);
     }
 
     /// Records a key with its value as it stands.

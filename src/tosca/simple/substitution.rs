@@ -3,10 +3,11 @@
 //! A mapping to a template that does not exist is an error, since the service's boundary would lose a feature.
 
 use super::Lowering;
-use super::shape::{Entry, Facets, is_blank};
+use super::shape::{Entry, is_blank};
 use super::topology::Topology;
 use crate::diagnostic::Diagnostic;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The names in a list that holds nothing else.

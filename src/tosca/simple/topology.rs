@@ -4,9 +4,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Lowering;
 use super::operations::Side;
-use super::shape::{Entry, Facets, members};
+use super::shape::{Entry, members};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Node, Shape};
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The specification allows no copy of a copy. A short chain has a plain meaning all the same.

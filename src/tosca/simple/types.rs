@@ -2,8 +2,9 @@
 
 use super::Lowering;
 use super::operations::Side;
-use super::shape::{Entry, Facets};
+use super::shape::Entry;
 use crate::document::Node;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Definition, Kind, Need};
 
 /// The specification derives its root types from this, and does not define it.

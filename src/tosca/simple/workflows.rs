@@ -2,7 +2,8 @@
 
 use super::Lowering;
 use super::operations::Side;
-use super::shape::{Entry, Facets, members};
+use super::shape::{Entry, members};
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::Cell;
 
 const STEP_KEYS: &[&str] = &["description", "operation_host", "filter"];

@@ -3,11 +3,12 @@
 use hashbrown::HashSet;
 
 use super::names::qualified;
-use super::shape::{Facets, tosca_name};
+use super::shape::tosca_name;
 use super::topology::Service;
 use super::{Lowering, values};
 use crate::document::Element;
 use crate::source::Span;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// The name of the element that an XPath ends at, unless it computes something.

@@ -16,12 +16,12 @@ use hashbrown::HashMap;
 use percent_encoding::percent_decode_str;
 
 pub(super) use self::names::{data_namespaces, is_oasis_namespace, local_name, split_name};
-use self::shape::Facets;
 use super::dialect::{self, Claim};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Element, XmlDocument};
 use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::tosca::facets::Facets;
 
 pub(super) const TOSCA: &str = "http://docs.oasis-open.org/tosca/ns/2011/12";
 const XML_SCHEMA: &str = "http://www.w3.org/2001/XMLSchema";

@@ -3,9 +3,9 @@
 
 use hashbrown::HashSet;
 
-use super::shape::Facets;
 use super::{Lowering, XML_SCHEMA, located, values};
 use crate::document::{Element, Word};
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind};
 
 fn is_standard(element: &Element<'_>) -> bool {

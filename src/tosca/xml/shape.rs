@@ -4,23 +4,8 @@ use super::{Lowering, TOSCA, values};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Element, Word};
 use crate::source::Span;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::Cell;
-
-/// Where the keys of one thing go: a predicate, and the columns that come before key and value.
-#[derive(Clone, Copy)]
-pub(super) struct Facets {
-    predicate: &'static str,
-    subject: [Cell; 5],
-    len: usize,
-}
-
-impl Facets {
-    pub fn new(predicate: &'static str, columns: &[Cell]) -> Self {
-        let mut subject = [Cell::EMPTY; 5];
-        subject[..columns.len()].copy_from_slice(columns);
-        Self { predicate, subject, len: columns.len() }
-    }
-}
 
 /// The name of one of TOSCA's own elements, and "" for an extension.
 pub(super) fn tosca_name(element: Element<'_>) -> &str {
@@ -77,7 +62,7 @@ impl<'d> Lowering<'d> {
 
     pub(super) fn put(&mut self, facets: Facets, key: &str, value: Cell, span: Span) {
         let key = self.unit.text(key);
-        self.unit.add_joined(facets.predicate, &facets.subject[..facets.len], &[key, value], span);
+        self.unit.add_joined(facets.predicate, facets.subject(), &[key, value], span);
     }
 
     pub(super) fn put_text(&mut self, facets: Facets, key: &str, text: &str, span: Span) {

@@ -1,8 +1,9 @@
 //! Lowers what XML defines outside any type or service: artifact and policy templates, and implementations of types.
 
 use super::Lowering;
-use super::shape::{Facets, tosca_name};
+use super::shape::tosca_name;
 use crate::document::{Element, Word};
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 impl<'d> Lowering<'d> {

@@ -6,10 +6,11 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Lowering;
-use super::shape::{Facets, tosca_name};
+use super::shape::tosca_name;
 use crate::diagnostic::Diagnostic;
 use crate::document::{Element, Word};
 use crate::source::Span;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
 
 /// Something in a service that has an `id`.

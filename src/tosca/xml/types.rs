@@ -1,9 +1,10 @@
 //! Lowers the definitions of types, with their properties, ports and interfaces.
 
 use super::names::qualified;
-use super::shape::{Facets, is_yes, tosca_name};
+use super::shape::{is_yes, tosca_name};
 use super::{Lowering, WINERY, values};
 use crate::document::{Element, Word};
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Definition, Kind, Need};
 
 /// The parent of a type that names none. With it, a type means what its twin in YAML does.

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::Lowering;
-use super::shape::Facets;
 use crate::document::{Element, Shape, plain_shape};
 use crate::source::Span;
+use crate::tosca::facets::Facets;
 use crate::tosca::unit::Cell;
 
 /// XML has only text, so a value is a number or a flag where YAML would take it for one.
