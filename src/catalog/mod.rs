@@ -131,8 +131,12 @@ impl CatalogBuilder {
     /// Rules come first, so that a slip in one is reported without waiting for a large catalog.
     fn prepare(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Prepared, Diagnostics> {
         // A mistyped folder would otherwise show only as an import that is missing.
-        for folder in self.imports.roots.iter().chain(self.imports.map.iter().map(|(_, folder)| folder)) {
+        for folder in &self.imports.roots {
             folder.read_dir().map_err(|cause| unreadable(folder, &cause))?;
+        }
+        // A whole URL may be mapped to a file.
+        for (_, target) in &self.imports.map {
+            target.metadata().map_err(|cause| unreadable(target, &cause))?;
         }
         let mut templates = Vec::new();
         for input in &self.inputs {

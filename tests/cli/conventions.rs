@@ -138,3 +138,12 @@ fn the_same_input_gives_the_same_bytes() {
     assert_eq!(ask([&services, &types], "4"), first);
     assert_eq!(ask([&types, &services], "2"), first);
 }
+
+#[test]
+fn a_whole_url_may_be_mapped_to_a_file() {
+    let (folder, version) = (Folder::empty(), "tosca_definitions_version: tosca_simple_yaml_1_3");
+    folder.write("copy.yaml", &format!("{version}\nnode_types: {{ Cache: {{ derived_from: Root }} }}"));
+    folder.write("user.yaml", &format!("{version}\nimports: [ https://example.invalid/types.yaml ]"));
+    let map = "https://example.invalid/types.yaml=copy.yaml";
+    assert_eq!(folder.run(&["query", r#"node_type("Cache")?"#, "user.yaml", "--import-map", map]).clean(), "true\n");
+}
