@@ -14,6 +14,11 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
+impl FileId {
+    /// For a text that is only glanced at. No span with this id may be reported.
+    pub(crate) const UNKEPT: FileId = FileId(u32::MAX);
+}
+
 /// A byte range in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {

@@ -24,6 +24,11 @@ const NODE_BYTES: usize = 8;
 const SMALL_MAP: usize = 12;
 
 impl<'s> Document<'s> {
+    /// The tree of a text of which nothing is to be reported, if it has one.
+    pub fn glance(text: &'s str) -> Option<Self> {
+        Self::parse(FileId::UNKEPT, text, &[], &mut Vec::new()).ok()
+    }
+
     /// Parses `text`. Duplicate keys go to `findings`, and the first of each stays in the tree. They are errors,
     /// unless both values are the same, or the key or its map is one of those that hold only `prose`.
     pub fn parse(

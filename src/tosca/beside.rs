@@ -21,14 +21,13 @@ pub(super) struct Beside(HashMap<PathBuf, Definers>);
 impl Beside {
     /// The YAML files in the folder of `file` that define this type, in the order of their names.
     pub fn definers(&mut self, file: &File, kind: Kind, name: &str) -> Vec<&str> {
-        let (Some(folder), Some(id)) = (&file.folder, file.id) else { return Vec::new() };
-        let definers = self.0.entry_ref(folder.as_path()).or_insert_with(|| search(folder, id));
+        let (Some(folder), Some(_)) = (&file.folder, file.id) else { return Vec::new() };
+        let definers = self.0.entry_ref(folder.as_path()).or_insert_with(|| search(folder));
         definers.get(&(kind, name.to_owned())).into_iter().flatten().map(String::as_str).collect()
     }
 }
 
-/// The places in these files are dropped, so any `id` will do.
-fn search(folder: &Path, id: FileId) -> Definers {
+fn search(folder: &Path) -> Definers {
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
     paths.retain(|path| dialect::has_extension(path, &["yaml", "yml"]) && path.is_file());
@@ -38,7 +37,7 @@ fn search(folder: &Path, id: FileId) -> Definers {
         if source.is_cut() || !dialect::may_be_tosca(source.text()) {
             continue;
         }
-        let (unit, _) = dialect::read(id, &source, false);
+        let (unit, _) = dialect::read(FileId::UNKEPT, &source, false);
         for definition in &unit.definitions {
             let key = (definition.kind, unit.str(definition.name).to_owned());
             definers.entry(key).or_default().push(source.name().to_owned());

@@ -131,16 +131,20 @@ fn open(item: Listed) -> Option<Listed> {
     }
 }
 
+/// A search passes over names that start with a dot, unless it starts at one.
+pub(super) fn is_visible(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
 /// Lists the files under `folder` that may be TOSCA, by name within each folder.
 fn search(folder: &Path, listed: &mut Vec<Listed>) {
-    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     // Links can make the number of routes to a folder exponential without forming a loop.
     let mut entered = HashSet::new();
     let mut is_new = |entry: &DirEntry| {
         !entry.file_type().is_dir() || !entry.path_is_symlink() || entered.insert(entry.path().canonicalize().ok())
     };
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| visible(entry) && is_new(entry)) {
+    for entry in walk.filter_entry(|entry| is_visible(entry) && is_new(entry)) {
         match entry {
             Ok(entry) if entry.file_type().is_file() => {
                 listed.extend(role_in_folder(entry.path()).map(|role| Listed::File(entry.into_path(), role)));

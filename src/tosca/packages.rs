@@ -39,9 +39,7 @@ fn identity(text: &str) -> Option<String> {
     if !text.contains("template_version") {
         return None;
     }
-    // No place in the text is reported from here.
-    let id = Sources::default().add(SourceFile::new("", ""));
-    let document = Document::parse(id, text, &[], &mut Vec::new()).ok()?;
+    let document = Document::glance(text)?;
     let root = document.root();
     let field = |key| root.get("metadata").and_then(|metadata| metadata.get(key)).or_else(|| root.get(key))?.text();
     Some(format!("{}:{}", field("template_name")?, field("template_version")?))

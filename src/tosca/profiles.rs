@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::Input;
 use super::dialect::{VERSION_2, has_tosca_extension};
 use super::imports::Home;
+use super::inputs::is_visible;
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
-use crate::source::{SourceFile, Sources};
+use crate::source::SourceFile;
 
 /// Where profiles may lie.
 #[derive(PartialEq, Eq, Hash)]
@@ -99,14 +100,14 @@ impl<'a> Profiles<'a> {
 /// What cannot be read is passed over: it is reported if it is ever loaded.
 fn files_under(path: &Path, depth: usize) -> impl Iterator<Item = Arc<SourceFile>> {
     let start = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = WalkDir::new(start).max_depth(depth).sort_by_file_name().into_iter().filter_entry(visible).flatten();
+    let entries =
+        WalkDir::new(start).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
     let files = entries.filter(|entry| has_tosca_extension(entry.path()) && entry.path().is_file());
     files.filter_map(|entry| SourceFile::read(entry.path()).ok().map(Arc::new))
 }
 
-fn profile_of(file: &Arc<SourceFile>) -> Option<String> {
+fn profile_of(file: &SourceFile) -> Option<String> {
     let text = Some(file.text()).filter(|text| text.contains(VERSION_2) && text.contains("profile"))?;
-    let document = Document::parse(Sources::default().add(Arc::clone(file)), text, &[], &mut Vec::new()).ok()?;
+    let document = Document::glance(text)?;
     Some(document.root().get("profile")?.text()?.to_owned())
 }

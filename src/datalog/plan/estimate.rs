@@ -84,7 +84,6 @@ impl Planner<'_> {
         };
         let (joined, used) =
             (columns(&|var| bound.contains(var)), columns(&|var| bound.contains(var) || shared.contains(var)));
-        let (fixed, key) = constants(atom);
         let is_filter = joined.len() == used.len();
         let Some((table, version)) = self.table(atom) else {
             let Source::Node(node) = atom.source else { unreachable!("a local relation is always there") };
@@ -94,12 +93,12 @@ impl Planner<'_> {
             return match joined.iter().any(|&column| forecast.can_use(column)) {
                 true => Estimate::new(fanout, DERIVED_COST * (1.0 + found)),
                 false => Estimate {
-                    setup: DERIVED_COST * forecast.rows_given(&fixed),
+                    setup: DERIVED_COST * forecast.rows_given(&constants(atom).0),
                     ..Estimate::new(fanout, 2.0 + fanout)
                 },
             };
         };
-        let fixed: Vec<(usize, Id)> = fixed.into_iter().zip(key).collect();
+        let fixed = atom.constants();
         let on_demand = self.setting.on_demand;
         let shares_index = self.setting.repeated && version != Version::Recent;
         self.database.update(table, |relation| {

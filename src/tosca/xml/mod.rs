@@ -20,7 +20,7 @@ use super::dialect::{self, Claim};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Element, XmlDocument};
-use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::source::{FileId, SourceFile, Span};
 use crate::tosca::facets::Facets;
 
 pub(super) const TOSCA: &str = "http://docs.oasis-open.org/tosca/ns/2011/12";
@@ -51,8 +51,7 @@ pub(super) fn is_definitions(text: &str) -> bool {
 
 /// The namespace that an XML schema defines.
 pub(super) fn target_namespace(text: &str) -> Option<String> {
-    // No place in the text is reported from here.
-    let document = XmlDocument::parse(Sources::default().add(SourceFile::new("", "")), text).ok()?;
+    let document = XmlDocument::parse(FileId::UNKEPT, text).ok()?;
     Some(document.root().attribute("targetNamespace")?.text.to_owned())
 }
 
