@@ -10,6 +10,7 @@ pub mod cli;
 mod datalog;
 mod diagnostic;
 mod document;
+mod emit;
 #[cfg(feature = "cli")]
 mod report;
 mod source;

@@ -62,9 +62,17 @@ pub(super) enum Command {
         #[arg(long)]
         strict: bool,
         /// How findings are written [default: text]
-        #[arg(long, value_parser = findings_format())]
+        #[arg(long, value_parser = formats(&[
+            ("text", "Annotated source, for people"),
+            ("json", "An array with one object per finding"),
+            ("sarif", "A SARIF 2.1.0 log, for code scanning services and editors"),
+        ]))]
         format: Option<Format>,
     },
+    Match(super::matching::Arguments),
+    Explain(super::explain::Arguments),
+    Adapt(super::adapt::Arguments),
+    Resolve(super::resolve::Arguments),
     /// Work with the shipped rules
     #[command(subcommand)]
     Rules(RulesCommand),
@@ -120,15 +128,26 @@ pub(super) struct Options {
     max_rounds: u64,
 }
 
-/// The formats of answers are accepted unseen, so that `usage` can say why they do not fit.
-fn findings_format() -> impl TypedValueParser<Value = Format> {
-    let shown = [
-        PossibleValue::new("text").help("Annotated source, for people"),
-        PossibleValue::new("json").help("An array with one object per finding"),
-        PossibleValue::new("sarif").help("A SARIF 2.1.0 log, for code scanning services and editors"),
-    ];
-    let hidden = ["table", "csv", "tsv"].map(|name| PossibleValue::new(name).hide(true));
-    PossibleValuesParser::new(shown.into_iter().chain(hidden)).try_map(|name| Format::from_str(&name, false))
+/// The `--format` of a command that has these formats, each with its help. The others are accepted unseen, so that
+/// `usage` can say why they do not fit.
+pub(super) fn formats(shown: &[(&'static str, &'static str)]) -> impl TypedValueParser<Value = Format> + use<> {
+    let others = Format::value_variants().iter().filter_map(Format::to_possible_value).map(|value| value.hide(true));
+    let shown = shown.iter().map(|&(name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(shown.chain(others)).try_map(|name| Format::from_str(&name, false))
+}
+
+/// For a command that reports to people or to programs.
+#[derive(Args)]
+pub(super) struct TextOrJson {
+    /// How the report is written [default: text]
+    #[arg(long, value_parser = formats(&[("text", "For people"), ("json", "For programs")]))]
+    format: Option<Format>,
+}
+
+impl TextOrJson {
+    pub fn is_json(&self) -> bool {
+        self.format == Some(Format::Json)
+    }
 }
 
 fn mapping(text: &str) -> Result<(String, PathBuf), &'static str> {

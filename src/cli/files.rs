@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes a file whole or not at all, and never over an input.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::Outcome;
 use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
 
 /// Writes `name` in `folder`, which is made if need be.
 pub(super) fn write(
@@ -29,4 +30,14 @@ pub(super) fn write(
     written.map_err(|cause| {
         Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into()
     })
+}
+
+/// Fails if `output` is one of the files that were read.
+pub(super) fn refuse_input(sources: &Sources, output: &Path, help: &str) -> Outcome<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if sources.iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input == target) {
+        let message = format!("`{}` is an input, and is not overwritten", output.display());
+        return Err(Diagnostic::error("output-is-input", message).help(help).into());
+    }
+    Ok(())
 }

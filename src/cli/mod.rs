@@ -1,11 +1,15 @@
 //! The command line. Only this layer prints or exits.
 
+mod adapt;
 mod args;
 mod check;
 mod console;
+mod explain;
 mod files;
+mod matching;
 mod query;
 mod repl;
+mod resolve;
 mod rules;
 mod run;
 mod usage;
@@ -29,6 +33,10 @@ pub fn main() -> ExitCode {
         Command::Query { body, paths } => query::run(&body, &paths, &options),
         Command::Run { file, paths } => run::run(&file, &paths, &options),
         Command::Check { paths, strict, format } => check::run(&paths, strict, format.unwrap_or_default(), &options),
+        Command::Match(arguments) => matching::run(&arguments, &options),
+        Command::Explain(arguments) => explain::run(&arguments, &options),
+        Command::Adapt(arguments) => adapt::run(&arguments, &options),
+        Command::Resolve(arguments) => resolve::run(&arguments, &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

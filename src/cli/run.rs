@@ -10,7 +10,6 @@ use super::query::answer;
 use super::{Outcome, files};
 use crate::catalog::read;
 use crate::datalog::{Action, Engine, Query};
-use crate::diagnostic::Diagnostic;
 use crate::report::{Format, write_answers};
 
 pub(super) fn run(file: &Path, paths: &[PathBuf], options: &Options) -> Outcome {
@@ -34,7 +33,7 @@ pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options
         if let (Action::Output(output), Some(folder)) = (action, folder) {
             // Where `new/..` leads is known only once `new` exists. If it cannot be made, writing will say so.
             _ = std::fs::create_dir_all(folder);
-            refuse_input(engine, &folder.join(file_name(output)))?;
+            files::refuse_input(engine.sources(), &folder.join(file_name(output)), "give `-D` another folder")?;
         }
     }
     let several = actions.iter().filter(|action| folder.is_none() || matches!(action, Action::Query(_))).count() > 1;
@@ -62,16 +61,6 @@ pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options
             }
             print(|out| write_answers(&answers, format, out))?;
         }
-    }
-    Ok(())
-}
-
-fn refuse_input(engine: &Engine, output: &Path) -> Outcome<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if engine.sources().iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input == target) {
-        let error =
-            Diagnostic::error("output-is-input", format!("`{}` is an input, and is not overwritten", output.display()));
-        return Err(error.help("give `-D` another folder").into());
     }
     Ok(())
 }

@@ -29,6 +29,10 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<
         }
         (Some(Command::Check { .. }), _) => {}
         (_, Some(Format::Sarif)) => return Some(usage("only `check` writes SARIF".into(), "use `--format json`")),
+        (None | Some(Command::Repl { .. } | Command::Query { .. } | Command::Run { .. } | Command::Rules(_)), _) => {}
+        (_, Some(Format::Csv | Format::Tsv)) => {
+            return Some(usage("this report is not written as rows".into(), "use `--format text` or `json`"));
+        }
         _ => {}
     }
     match command {

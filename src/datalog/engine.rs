@@ -132,13 +132,23 @@ impl Engine {
         self.run(&query)
     }
 
+    /// Answers a query as a library file would ask it: private predicates are seen, and the user's own are not.
+    pub fn query_library(&mut self, text: &str) -> Result<Answers, Diagnostics> {
+        let query = self.prepare_in(Namespace::Library, text)?;
+        self.run(&query)
+    }
+
     /// Checks a query without running it.
     pub fn prepare(&mut self, text: &str) -> Result<Query, Diagnostics> {
+        self.prepare_in(Namespace::User, text)
+    }
+
+    fn prepare_in(&mut self, namespace: Namespace, text: &str) -> Result<Query, Diagnostics> {
         let outcome = with_room(|| self.parse_one("<query>", text, '?')).and_then(|Statement { kind, span }| {
             let StatementKind::Query(body) = kind else {
                 return Err(Diagnostic::error("syntax", "this is not a query").at(span).help("end a query with `?`"));
             };
-            let checker = Checker::new(&self.program, Namespace::User, &self.functions, &mut self.calculator);
+            let checker = Checker::new(&self.program, namespace, &self.functions, &mut self.calculator);
             let (rules, headings) = with_room(|| checker.query(&body, span))?;
             Ok(Query { text: text.to_owned(), rules, headings })
         });

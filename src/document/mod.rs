@@ -5,12 +5,15 @@
 
 #[cfg(test)]
 mod tests;
+mod tree;
+mod write;
 mod xml;
 mod yaml;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use self::tree::Tree;
 pub(crate) use self::xml::{Element, Word, XmlDocument};
 use crate::source::{FileId, Span};
 

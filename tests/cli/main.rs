@@ -1,11 +1,15 @@
 //! The `toscalog` binary, run as a user would run it, in a folder of its own.
 
+mod adapt;
 mod check;
 mod conventions;
 mod examples;
+mod explain;
 mod limits;
+mod matching;
 mod piped;
 mod query;
+mod resolve;
 mod rules;
 mod run;
 #[cfg(unix)]

@@ -1,0 +1,4 @@
+//! Turns derived facts into files: adapters and resolved templates. Nothing here prints or writes to disk.
+
+pub(crate) mod adapter;
+pub(crate) mod resolution;
