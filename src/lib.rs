@@ -16,7 +16,7 @@ mod report;
 mod source;
 mod tosca;
 
-pub use catalog::{Catalog, CatalogBuilder, SHIPPED_RULES};
+pub use catalog::{Catalog, CatalogBuilder, Feed, Operation, Plan, Plans, SHIPPED_RULES, Source, Step};
 pub use datalog::{
     Action, Answers, Budget, Column, Engine, Facts, Heading, Interrupter, Predicate, Query, Row, Scalar, Script, Type,
     Value,

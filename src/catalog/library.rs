@@ -22,6 +22,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "boundary.dl",
     "matching.dl",
     "plans.dl",
+    "serving.dl",
     "mismatch.dl",
     "adaptation.dl",
     "filters.dl",

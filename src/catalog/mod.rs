@@ -2,11 +2,14 @@
 
 mod check;
 mod library;
+mod lookup;
+mod plans;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::library::SHIPPED_RULES;
+pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
 use crate::datalog::{Answers, Budget, Engine, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};

@@ -9,6 +9,12 @@ use crate::datalog::{Answers, Heading, Value};
 /// A longer value sticks out, so that it does not push every other row wide.
 const MAX_COLUMN_WIDTH: usize = 80;
 
+/// Text as it may reach a terminal: its control characters are spelt out.
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
 /// Text is shown bare unless that could mislead, or drive the terminal.
 fn cell(value: &Value) -> (String, usize) {
     let misleads = |text: &str| {
@@ -43,6 +49,27 @@ fn write_line<'a>(
         padding = column.saturating_sub(*width) + 2;
     }
     out.write_all(b"\n")
+}
+
+/// Writes `rows` as aligned columns, each line after `indent`. Cells are made [`printable`].
+pub(crate) fn write_columns<const N: usize>(
+    indent: &str,
+    rows: impl IntoIterator<Item = [String; N]>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let measured = |text: String| {
+        let text = printable(&text);
+        let width = text.width();
+        (text, width)
+    };
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(measured)).collect();
+    let widest = |column: usize| rows.iter().map(|row| row[column].1).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+    let widths: [usize; N] = std::array::from_fn(widest);
+    rows.iter().try_for_each(|row| {
+        let filled = row.iter().rposition(|(text, _)| !text.is_empty()).map_or(0, |last| last + 1);
+        out.write_all(indent.as_bytes())?;
+        write_line(row[..filled].iter(), &widths, out)
+    })
 }
 
 pub(super) fn write(answers: &Answers, out: &mut impl Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ mod extensions;
 mod features;
 mod levels;
 mod names;
+mod plans;
 mod random;
 mod scale;
 

@@ -1,0 +1,88 @@
+//! Finds the node type or the service that a user means by a name.
+
+use super::Catalog;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// How many candidates an error names.
+const LISTED: usize = 8;
+
+/// A name without the `@path` that tells it from its namesakes.
+fn spelling(name: &str) -> &str {
+    name.split_once('@').map_or(name, |(spelling, _)| spelling)
+}
+
+/// The names that `given` may mean, by the first reading under which there are any: in full, without `@path`, or as
+/// the last dotted parts. `Compute` is the short name of `tosca.nodes.Compute`, not of `tosca.nodes.Abstract.Compute`.
+fn meanings<'a>(given: &str, names: &'a [String]) -> Vec<&'a str> {
+    let (space, short) = given.strip_prefix("tosca:").map_or(("", given), |short| ("tosca.", short));
+    let ending = format!(".{short}");
+    let readings: [&dyn Fn(&str) -> bool; 3] = [&|name| name == given, &|name| spelling(name) == given, &|name| {
+        name.starts_with(space) && spelling(name).ends_with(&ending)
+    }];
+    let found = readings.map(|fits| names.iter().map(String::as_str).filter(|name| fits(name)).collect::<Vec<_>>());
+    let mut found = found.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    let normative = format!("tosca.nodes.{short}");
+    if found.contains(&normative.as_str()) {
+        found.retain(|name| *name == normative || !name.starts_with("tosca.nodes."));
+    }
+    found
+}
+
+fn listing(names: &[impl AsRef<str>]) -> String {
+    let listed: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{}`", name.as_ref())).collect();
+    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+    listed.join(", ") + &more
+}
+
+fn choose(noun: &str, given: &str, names: &[String]) -> Result<String, Diagnostic> {
+    match meanings(given, names)[..] {
+        [name] => Ok(name.to_owned()),
+        [] => {
+            let help = match names {
+                [] => format!("these paths hold no {noun}"),
+                _ => format!("there are {}", listing(names)),
+            };
+            let spellings = names.iter().map(|name| spelling(name));
+            let short = spellings.clone().filter_map(|name| name.rsplit('.').next());
+            Err(Diagnostic::error("unknown-name", format!("there is no {noun} `{given}`"))
+                .help(help)
+                .suggest(given, spellings.chain(short).chain(names.iter().map(String::as_str))))
+        }
+        ref several => Err(Diagnostic::error("ambiguous-name", format!("`{given}` could be more than one {noun}"))
+            .help(format!("write one of {}", listing(several)))),
+    }
+}
+
+impl Catalog {
+    /// The full name of the node type that `name` means. It may be short, as `Compute` is, or lack its `@path`, as
+    /// long as only one type fits.
+    pub fn find_node_type(&mut self, name: &str) -> Result<String, Diagnostics> {
+        let mut names = self.names("node_type(N), not builtin_type(N)?")?;
+        names.extend(self.names("node_type(N), builtin_type(N)?")?);
+        choose("node type", name, &names).map_err(|error| self.failure(error))
+    }
+
+    /// The full name of the service that `name` means. It may also be the path by which its file was loaded.
+    pub fn find_service(&mut self, name: &str) -> Result<String, Diagnostics> {
+        let names = self.names("service(S)?")?;
+        let in_file = self.names(&format!("service_file(S, {})?", literal(name)))?;
+        match &in_file[..] {
+            [service] if !names.iter().any(|known| known == name) => Ok(service.clone()),
+            _ => choose("service", name, &names).map_err(|error| self.failure(error)),
+        }
+    }
+
+    /// The first column of the answers to a library query.
+    pub(super) fn names(&mut self, query: &str) -> Result<Vec<String>, Diagnostics> {
+        Ok(self.engine.query_library(query)?.rows().map(|row| row[0].to_string()).collect())
+    }
+
+    pub(super) fn failure(&self, error: Diagnostic) -> Diagnostics {
+        Diagnostics::new(vec![error], self.engine.sources())
+    }
+}
+
+/// A name as it stands in a query.
+pub(super) fn literal(name: &str) -> String {
+    crate::datalog::Value::from(name).literal().to_string()
+}
