@@ -46,6 +46,10 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<
             let help = "the query comes before the paths: `toscalog query 'BODY?' PATH...`";
             Some(usage(format!("`{body}` is a path, not a query"), help))
         }
+        Some(Command::Explain(arguments)) if !arguments.fact.contains('(') && Path::new(&arguments.fact).exists() => {
+            let help = "the fact comes before the paths: `toscalog explain 'FACT' PATH...`";
+            Some(usage(format!("`{}` is a path, not a fact", arguments.fact), help))
+        }
         Some(Command::Query { .. }) if options.output_dir.is_some() => {
             Some(usage("`query` writes no files, so `-D` has no effect".into(), "redirect the output, or use `run`"))
         }

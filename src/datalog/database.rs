@@ -62,9 +62,9 @@ impl Database {
         &mut self.facts[predicate.0]
     }
 
-    /// Makes room for the nodes of `graph` and for one more, the query's own.
+    /// Makes room for the nodes of `graph` and for two more: the query's own, and [`Graph::scratch`].
     pub fn fit(&mut self, graph: &Graph) {
-        self.nodes.resize_with(graph.len() + 1, Stored::default);
+        self.nodes.resize_with(graph.len() + 2, Stored::default);
     }
 
     /// The bytes of all stored rows.

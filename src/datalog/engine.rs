@@ -9,12 +9,14 @@ use super::builtin::{Calculator, Functions};
 use super::check::Checker;
 use super::doubts::doubts;
 use super::eval::{Budget, Evaluator, Interrupter};
+use super::explain::{Explanation, Wording, obstacles, prove};
 use super::facts::{FactLog, Facts};
-use super::graph::Graph;
+use super::graph::{Graph, NodeId};
 use super::load::{Change, Loader};
 use super::program::{Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
+use super::rule::Rule;
 use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Statement, StatementKind};
@@ -157,11 +159,43 @@ impl Engine {
 
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
-        let rules: Vec<_> = query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect();
+        let rules = self.resolve(query);
         match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
         }
+    }
+
+    /// Says why the first answer of a query holds, or why there is none. A fact that is missing is traced through
+    /// `depth` rules. Nothing is recorded for this beforehand.
+    ///
+    /// ```
+    /// let mut engine = toscalog::Engine::default();
+    /// engine.load_text("port(web, 80). open(X) :- port(X, Port), Port < 1024.")?;
+    /// let query = engine.prepare("open(web)")?;
+    /// let toscalog::Explanation::Holds(proof) = engine.explain(&query, 3)? else { panic!("it holds") };
+    /// let facts: Vec<String> = proof.steps.iter().map(|step| step.fact.to_string()).collect();
+    /// assert_eq!(facts, ["port(web, 80)", "open(web)"]);
+    /// # Ok::<(), toscalog::Diagnostics>(())
+    /// ```
+    pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
+        let rules = self.resolve(query);
+        let Self { evaluator, graph, calculator, sources, .. } = self;
+        let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
+        let outcome = with_room(|| {
+            let cells = evaluator.answer(graph, calculator, &rules)?;
+            let values = |row: &&[_]| row.iter().map(|&id| calculator.values.value(id)).collect::<Vec<_>>();
+            let first = cells.chunks_exact(width).min_by_key(values);
+            evaluator.probe(graph, calculator, |prober| match first {
+                Some(answer) => prove(prober, wording, &rules, answer, cells.len() / width).map(Explanation::Holds),
+                None => obstacles(prober, wording, &rules, depth).map(Explanation::Fails),
+            })
+        });
+        outcome.map_err(|error| self.report(error))
+    }
+
+    fn resolve(&mut self, query: &Query) -> Vec<Rule<NodeId>> {
+        query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect()
     }
 
     /// Warnings about the constants of a query that look misspelt. It reads every fact, so ask after an empty answer.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::check::Heading;
 use super::program::{Predicate, PredicateId};
-use super::rule::{Atom, Literal, Origin, Place, Rule, Term, Var};
+use super::rule::{Atom, Literal, Origin, Place, Rule, Spelling, Term, Var};
 use crate::diagnostic::Diagnostics;
 use crate::source::Span;
 
@@ -26,7 +26,7 @@ impl Query {
     pub(super) fn whole(id: PredicateId, predicate: &Predicate, span: Span) -> Self {
         let head: Vec<Term> = (1..=predicate.arity).map(|number| Term::Var(Var(number))).collect();
         let body = vec![Literal::Atom(Atom { source: id, args: head.clone(), place: Place(span) })];
-        let origin = Arc::new(Origin { place: Place(span), predicate: None });
+        let origin = Arc::new(Origin { place: Place(span), predicate: None, spelling: Spelling::default() });
         let heading = |index: usize| Heading {
             variable: predicate.columns().map_or_else(|| format!("C{}", index + 1), |all| all[index].name.clone()),
             column: None,

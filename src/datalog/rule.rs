@@ -251,12 +251,14 @@ pub(crate) enum Literal<S> {
     Absent {
         outer: Vec<Var>,
         body: Conjunction<S>,
+        place: Place,
     },
     /// Each solution of `left` extends to one of an alternative in `right`.
     Forall {
         outer: Vec<Var>,
         left: Conjunction<S>,
         right: Vec<Conjunction<S>>,
+        place: Place,
     },
     Aggregate {
         outer: Vec<Var>,
@@ -283,6 +285,16 @@ pub(crate) enum Polarity {
 }
 
 impl<S> Literal<S> {
+    pub fn place(&self) -> Place {
+        match self {
+            Literal::Atom(Atom { place, .. })
+            | Literal::Compare(Comparison { place, .. })
+            | Literal::Absent { place, .. }
+            | Literal::Forall { place, .. }
+            | Literal::Aggregate { head: Aggregation { place, .. }, .. } => *place,
+        }
+    }
+
     /// Visits the variables that this literal shares with the conjunction that holds it.
     pub fn visit_vars(&self, visit: &mut impl FnMut(Var)) {
         match self {
@@ -385,15 +397,16 @@ pub(crate) fn map_atoms_given<S, T>(
     let literals = body.iter().map(|literal| match literal {
         Literal::Atom(atom) => Literal::Atom(map(atom, &given)),
         Literal::Compare(comparison) => Literal::Compare(comparison.clone()),
-        Literal::Absent { outer, body } => {
-            Literal::Absent { outer: outer.clone(), body: map_atoms_given(body, &given, map) }
+        Literal::Absent { outer, body, place } => {
+            Literal::Absent { outer: outer.clone(), body: map_atoms_given(body, &given, map), place: *place }
         }
-        Literal::Forall { outer, left, right } => {
+        Literal::Forall { outer, left, right, place } => {
             let after_left: Vec<_> = given.iter().copied().chain(comparisons(left)).collect();
             Literal::Forall {
                 outer: outer.clone(),
                 left: map_atoms_given(left, &given, map),
                 right: right.iter().map(|body| map_atoms_given(body, &after_left, map)).collect(),
+                place: *place,
             }
         }
         Literal::Aggregate { outer, head, body } => Literal::Aggregate {
@@ -411,6 +424,21 @@ pub(crate) struct Origin {
     pub place: Place,
     /// The head's predicate, or nothing for a query.
     pub predicate: Option<String>,
+    pub spelling: Spelling,
+}
+
+/// Where a statement's variables are written. Like places, spellings are all equal.
+#[derive(Default)]
+pub(crate) struct Spelling {
+    /// For each variable: its first use, or the expression that it stands for.
+    pub first_uses: Vec<Option<Span>>,
+    pub mentions: Vec<(Span, Var)>,
+}
+
+impl PartialEq for Spelling {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::datalog::{Answers, Value};
 
-fn to_json(value: &Value) -> Json {
+pub(super) fn to_json(value: &Value) -> Json {
     match value {
         Value::Bool(flag) => (*flag).into(),
         Value::Int(int) => (*int).into(),

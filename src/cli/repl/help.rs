@@ -17,6 +17,7 @@ A query ends with ? and a fact or a rule with a full stop. Each may take several
   :load PATH           add a TOSCA file, a folder or a .dl file
   :reload              read all files again; what you typed stays
   :retract STATEMENT   take back a fact (_ stands for any value) or a rule
+  :why FACT            show why a fact holds, or why it does not
   :predicates          list the predicates
   :help NAME           describe a predicate
   :quit                leave, as Ctrl-D does

@@ -17,7 +17,7 @@ use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::SourceFile;
 
-const COMMANDS: [&str; 6] = [":help", ":load", ":predicates", ":quit", ":reload", ":retract"];
+const COMMANDS: [&str; 7] = [":help", ":load", ":predicates", ":quit", ":reload", ":retract", ":why"];
 const INPUT: &str = "<stdin>";
 
 pub(super) fn run(paths: &[PathBuf], options: &Options) -> Outcome {
@@ -80,7 +80,9 @@ impl Repl<'_> {
         let documents_next = line.trim_start().starts_with("///");
         let unfinished = match split_command(&self.entry) {
             // A whole fact, which is what `:-` could follow, may do without its full stop.
-            Some((":retract", text)) => Engine::is_unfinished(text) && !Engine::is_unfinished(&format!("{text}\n:-")),
+            Some((":retract" | ":why", text)) => {
+                Engine::is_unfinished(text) && !Engine::is_unfinished(&format!("{text}\n:-"))
+            }
             Some(_) => false,
             None => documents_next || Engine::is_unfinished(&self.entry),
         };
@@ -166,6 +168,8 @@ impl Repl<'_> {
             (":reload", _) => self.state.reload(),
             (":retract", "") => Err(usage("give a fact or a rule: `:retract synonym(cpus, _).`")),
             (":retract", statement) => self.state.retract(statement),
+            (":why", "") => Err(usage("give a fact: `:why matches(redis, \"shop.nodes.Cache\", plugin)`")),
+            (":why", fact) => self.state.explain(fact),
             (":quit" | ":q" | ":exit", _) => {
                 self.quit = true;
                 Ok(())

@@ -10,9 +10,11 @@ use crate::catalog::{Catalog, is_rule_file, read};
 use crate::cli::Outcome;
 use crate::cli::args::Options;
 use crate::cli::console::{Status, diagnose, note, report_loading};
+use crate::cli::explain::explain;
 use crate::cli::run::perform;
 use crate::datalog::{Action, Engine, Interrupter, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::report::Format;
 use crate::source::SourceFile;
 
 /// A change made after the start.
@@ -94,6 +96,10 @@ impl<'a> State<'a> {
         }
         self.edits.push(Edit::Retraction(statement.to_owned()));
         Ok(())
+    }
+
+    pub fn explain(&mut self, fact: &str) -> Outcome<()> {
+        explain(self.catalog.engine(), fact, None, self.options.format == Some(Format::Json))
     }
 
     pub fn load(&mut self, path: &Path) -> Outcome<()> {

@@ -41,7 +41,8 @@ impl Checker<'_> {
             Formula::Not(inner, span) => {
                 let first_local = self.scope.len();
                 let alternatives = self.nested(inner, *span)?;
-                let absent = |body| Literal::Absent { outer: outer([&body], &[], first_local), body };
+                let absent =
+                    |body| Literal::Absent { outer: outer([&body], &[], first_local), body, place: Place(*span) };
                 Ok(vec![alternatives.into_iter().map(absent).collect()])
             }
             Formula::Forall(left, right, span) => {
@@ -57,6 +58,7 @@ impl Checker<'_> {
                     outer: outer(right.iter().chain([&left]), &[], first_local),
                     left,
                     right: right.clone(),
+                    place: Place(*span),
                 };
                 Ok(vec![lefts.into_iter().map(forall).collect()])
             }

@@ -62,12 +62,11 @@ impl<'a> Checker<'a> {
         let atom = self.head(head, &mut computations)?;
         let mut alternatives = self.formula(body, span)?;
         alternatives.iter_mut().for_each(|alternative| alternative.extend_from_slice(&computations));
-        let origin = Origin { place: Place(span), predicate: Some(head.name.text.clone()) };
         for alternative in &alternatives {
             let types = self.variable_types(alternative)?;
             self.check_atom_types(&atom, &types)?;
         }
-        let rules = self.rules(&atom.args, alternatives, origin)?;
+        let rules = self.rules(&atom.args, alternatives, span, Some(head.name.text.clone()))?;
         Ok((Clause { predicate: atom.source, rules: rules.into() }, self.scope.singletons()))
     }
 
@@ -84,7 +83,7 @@ impl<'a> Checker<'a> {
         });
         let headings = headings.collect();
         let head: Vec<Term> = shown.into_iter().map(Term::Var).collect();
-        Ok((self.rules(&head, alternatives, Origin { place: Place(span), predicate: None })?, headings))
+        Ok((self.rules(&head, alternatives, span, None)?, headings))
     }
 
     /// The predicate of a fact in which `_` may stand, and its constants.
@@ -105,8 +104,14 @@ impl<'a> Checker<'a> {
         Some(self.program.get(atom.source).columns()?[column].name.clone())
     }
 
-    fn rules(&self, head: &[Term], alternatives: Vec<Body>, origin: Origin) -> Checked<Vec<Rule<PredicateId>>> {
-        let origin = Arc::new(origin);
+    fn rules(
+        &self,
+        head: &[Term],
+        alternatives: Vec<Body>,
+        span: Span,
+        predicate: Option<String>,
+    ) -> Checked<Vec<Rule<PredicateId>>> {
+        let origin = Arc::new(Origin { place: Place(span), predicate, spelling: self.scope.spelling() });
         let branching = alternatives.len() > 1;
         let rules = alternatives.into_iter().map(|body| {
             safety::check(head, &body, &self.scope, branching)?;

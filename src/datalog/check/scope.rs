@@ -3,7 +3,7 @@
 //! A name belongs to the outermost body that uses it outside braces, wherever in that body it stands. The same name
 //! in two sibling braces is two variables. `not` opens no scope, but each `_` is a variable of its own.
 
-use crate::datalog::rule::Var;
+use crate::datalog::rule::{Spelling, Var};
 use crate::datalog::syntax::ast::{Expr, Formula, Visit};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -18,11 +18,16 @@ struct Variable {
 pub(super) struct Scope {
     variables: Vec<Variable>,
     visible: Vec<Var>,
+    mentions: Vec<(Span, Var)>,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { variables: vec![Variable { name: String::new(), first_use: None, uses: 0 }], visible: Vec::new() }
+        Self {
+            variables: vec![Variable { name: String::new(), first_use: None, uses: 0 }],
+            visible: Vec::new(),
+            mentions: Vec::new(),
+        }
     }
 }
 
@@ -64,6 +69,7 @@ impl Scope {
     pub fn mention(&mut self, name: &str, span: Span) -> Var {
         let var = self.find(name).unwrap_or_else(|| self.fresh(name, span));
         self.variables[var.0].uses += 1;
+        self.mentions.push((span, var));
         var
     }
 
@@ -73,6 +79,11 @@ impl Scope {
 
     pub fn first_use(&self, var: Var) -> Span {
         self.variables[var.0].first_use.expect("only the tag is never written")
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        let first_uses = self.variables.iter().map(|variable| variable.first_use).collect();
+        Spelling { first_uses, mentions: self.mentions.clone() }
     }
 
     /// The variables in scope that a query shows.

@@ -8,6 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::budget::{Budget, Interrupter, Limit};
 use super::fixpoint::Fixpoint;
 use super::pipeline::Pipeline;
+use super::probe::{Ages, Prober};
 use super::{Flow, Stop};
 use crate::datalog::builtin::Calculator;
 use crate::datalog::database::{Database, Demand, Table};
@@ -70,6 +71,22 @@ impl Evaluator {
         calculator: &mut Calculator,
         rules: &[Rule<NodeId>],
     ) -> Result<Vec<Id>, Diagnostic> {
+        let node = NodeId(graph.len());
+        let outcome = self.probe(graph, calculator, |Prober(cx)| {
+            Fixpoint::new(cx, Stratum::query(node, rules), false).run(cx).map_err(Stop::into_diagnostic)
+        });
+        let cells = outcome.map(|()| self.database.take(node));
+        self.database.forget(node);
+        cells
+    }
+
+    /// Does `work` under one budget.
+    pub fn probe<T>(
+        &mut self,
+        graph: &Graph,
+        calculator: &mut Calculator,
+        work: impl FnOnce(&mut Prober<'_, '_>) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
         // Kept results must not use up the budget of a query that would fit on its own.
         if self.database.bytes() > self.budget.memory / 2 {
             self.invalidate(graph, (0..graph.len()).map(NodeId));
@@ -78,7 +95,7 @@ impl Evaluator {
         *bindings = 0;
         interrupter.clear();
         database.fit(graph);
-        let (budget, node) = (*budget, NodeId(graph.len()));
+        let budget = *budget;
         let (values, bytes) = (calculator.values.len(), calculator.values.bytes());
         let mut cx = Context {
             graph,
@@ -92,19 +109,15 @@ impl Evaluator {
             bindings,
             collectors: Vec::new(),
             ran: HashSet::new(),
+            trace: None,
         };
-        let flow = Fixpoint::new(&mut cx, Stratum::query(node, rules), false).run(&mut cx);
+        let outcome = work(&mut Prober(&mut cx));
         // Otherwise a rule that diverged once would leave no memory for any later query.
-        if flow.is_err() && cx.calculator.values.bytes() - bytes > budget.memory / WASTED_SHARE {
+        if outcome.is_err() && cx.calculator.values.bytes() - bytes > budget.memory / WASTED_SHARE {
             std::mem::take(&mut cx.ran).into_iter().for_each(|stratum| cx.forget_stratum(graph.strata[stratum][0]));
             cx.calculator.values.truncate(values);
         }
-        let cells = flow.map(|()| database.take(node));
-        database.forget(node);
-        cells.map_err(|stop| match stop {
-            Stop::Final(diagnostic) => *diagnostic,
-            _ => unreachable!("a fixpoint explains whatever stops it"),
-        })
+        outcome
     }
 }
 
@@ -123,6 +136,8 @@ pub(super) struct Context<'a> {
     pub collectors: Vec<Collector>,
     /// The strata that have run, and so may hold values that this query made.
     ran: HashSet<usize>,
+    /// A stratum that is being run again for a proof, and the order of its rows so far.
+    pub trace: Option<(usize, Ages)>,
 }
 
 impl Context<'_> {
@@ -150,7 +165,7 @@ impl Context<'_> {
             None => "the query".to_owned(),
         };
         match stop {
-            Stop::Final(_) => stop,
+            Stop::Final(_) | Stop::Enough => stop,
             Stop::Suspected(failure) | Stop::Failed(failure) => {
                 let (failure, place) = *failure;
                 let error = Diagnostic::error("evaluation", format!("{failure}, in {}", named("the rule for ")));
@@ -186,7 +201,7 @@ impl Context<'_> {
         }
     }
 
-    fn forget_stratum(&mut self, node: NodeId) {
+    pub fn forget_stratum(&mut self, node: NodeId) {
         for &node in &self.graph.strata[self.graph.node(node).stratum] {
             self.database.forget(node);
             self.suspended.remove(&node);
@@ -199,7 +214,7 @@ impl Context<'_> {
         with_room(|| fixpoint.run(self)).inspect_err(|_| self.forget_stratum(node))
     }
 
-    fn complete(&mut self, id: NodeId) -> Flow<Table> {
+    pub fn complete(&mut self, id: NodeId) -> Flow<Table> {
         if !self.database.is_complete(id) {
             let node = self.graph.node(id);
             self.forget_stratum(id);
@@ -268,7 +283,7 @@ impl Context<'_> {
         let keys = self.database.next_table(node);
         let factored = few.then(|| Stratum::factored(self.graph, keys, columns)).flatten();
         let few = factored.is_some();
-        let stratum = factored.or_else(|| Stratum::demanded(self.graph, keys, columns))?;
+        let stratum = factored.or_else(|| Stratum::demanded(self.graph, node, keys, columns))?;
         let demands = self.database.demands(node);
         demands.push(Demand {
             columns: columns.to_vec(),

@@ -170,6 +170,11 @@ fn store(cx: &mut Context<'_>, derivation: &Derivation, run: Run, count: bool) -
             }
         }
     }
+    if let (Some(node), Some((stratum, ages))) = (derivation.node, &mut cx.trace)
+        && cx.graph.node(node).stratum == *stratum
+    {
+        ages.record(node, &run);
+    }
     if count {
         cx.spend(run.len())?;
     }

@@ -12,10 +12,12 @@ mod join;
 mod lookup;
 mod memo;
 mod pipeline;
+mod probe;
 mod sort;
 
 pub use budget::{Budget, Interrupter};
 pub(crate) use context::Evaluator;
+pub(crate) use probe::{Ages, Binding, Probe, Prober};
 
 use super::builtin::Failure;
 use super::rule::Place;
@@ -30,6 +32,8 @@ enum Stop {
     Exceeded(budget::Limit),
     /// Ready for the user.
     Final(Box<Diagnostic>),
+    /// Whoever asked for solutions wants no more.
+    Enough,
 }
 
 type Flow<T = ()> = Result<T, Stop>;
@@ -37,6 +41,13 @@ type Flow<T = ()> = Result<T, Stop>;
 impl Stop {
     fn suspected(failure: Failure, place: Place) -> Self {
         Stop::Suspected(Box::new((failure, place)))
+    }
+
+    fn into_diagnostic(self) -> Diagnostic {
+        match self {
+            Stop::Final(diagnostic) => *diagnostic,
+            _ => unreachable!("whatever stops a rule is explained there"),
+        }
     }
 }
 

@@ -17,8 +17,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use self::pattern::{Pattern, is_contradictory};
+use super::interner::Id;
 use super::program::{Predicate, PredicateId, Program};
-use super::rule::{Atom, Literal, Origin, Place, Rule, Term, Var, atoms, comparisons, map_atoms_given};
+use super::rule::{Atom, Literal, Origin, Place, Rule, Spelling, Term, Var, atoms, comparisons, map_atoms_given};
 use super::storage::PADDING;
 use crate::diagnostic::Diagnostic;
 
@@ -58,6 +59,25 @@ impl Node {
     pub fn width(&self) -> usize {
         self.columns.len().max(1)
     }
+
+    /// A stored row, with the constants that are not stored.
+    pub fn whole_row(&self, row: &[Id]) -> impl Iterator<Item = Id> {
+        let mut stored = row.iter().copied();
+        (0..self.predicate.arity).filter_map(move |column| match &self.shape {
+            Shape::Part(pattern) => pattern.constant(column).or_else(|| stored.next()),
+            _ => stored.next(),
+        })
+    }
+}
+
+impl Rule<NodeId> {
+    /// The atom of a member, if this is the rule by which a view holds that member's rows. Nobody wrote such a rule.
+    pub fn copied(&self) -> Option<&Atom<NodeId>> {
+        match &self.body[..] {
+            [Literal::Atom(atom)] if self.origin.spelling.first_uses.is_empty() => Some(atom),
+            _ => None,
+        }
+    }
 }
 
 /// The rules of one part, with their whole heads, and the nodes through which the program reads it.
@@ -90,6 +110,11 @@ impl Graph {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// A node of no graph and no query, for tables that are dropped at once.
+    pub fn scratch(&self) -> NodeId {
+        NodeId(self.len() + 1)
     }
 
     pub fn is_recursive(&self, id: NodeId) -> bool {
@@ -241,7 +266,7 @@ impl Graph {
             head: stored(&terms, &all),
             body: vec![Literal::Atom(Atom { source: member, args: stored(&terms, columns), place })],
             vars: predicate.arity + 1,
-            origin: Arc::new(Origin { place, predicate: Some(predicate.name.clone()) }),
+            origin: Arc::new(Origin { place, predicate: Some(predicate.name.clone()), spelling: Spelling::default() }),
         }
     }
 }

@@ -129,10 +129,10 @@ impl Planner<'_> {
                 Mode::Assign(var, expr) => (Action::Assign(var, expr.clone(), comparison.place), Some(var)),
                 Mode::Members(var, expr) => (Action::Members(var, expr.clone(), comparison.place), Some(var)),
             },
-            Literal::Absent { outer, body } => (self.absent(outer, body, rows)?, None),
-            Literal::Forall { outer, left, right } => match Generator::new(literal, &draft.live) {
+            Literal::Absent { outer, body, .. } => (self.absent(outer, body, rows)?, None),
+            Literal::Forall { outer, left, right, place } => match Generator::new(literal, &draft.live) {
                 Some(generator) => return self.containment(generator, choice, draft),
-                None => (self.absent(outer, &as_test(outer, left, right), rows)?, None),
+                None => (self.absent(outer, &as_test(outer, left, right, *place), rows)?, None),
             },
             Literal::Aggregate { outer, head, body } => {
                 let terms: Vec<Var> = vars_of(&head.terms).collect();
@@ -276,11 +276,11 @@ impl Planner<'_> {
             generator.map(|generator| generators.push(generator)).is_none()
         });
         let (mut body, mut conditions, mut recursive) = (draft.literals_ahead(), Vec::new(), false);
-        for Generator { outer, left, right, inputs, known, .. } in generators {
+        for Generator { outer, left, right, inputs, known, place, .. } in generators {
             let mentioned: Vec<VarSet> = right.iter().map(|body| body_vars(body)).collect();
             let feature: Vec<Var> =
                 known.iter().filter(|&var| mentioned.iter().any(|vars| vars.contains(var))).collect();
-            body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, &left, &right) });
+            body.push(Literal::Absent { outer: outer.to_vec(), body: as_test(outer, &left, &right, place), place });
             recursive |= right.iter().any(|body| is_recursive(body));
             let left = self.nested_plan(&left, &inputs, &feature, rows)?;
             let right = right.iter().map(|body| self.nested_plan(body, &feature, &binds, 4.0 * rows));

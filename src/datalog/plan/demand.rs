@@ -36,11 +36,11 @@ pub(super) fn local(table: Table) -> Source {
 }
 
 impl Stratum {
-    /// The rules that answer keys on `columns` of `first`'s node. The first table takes the keys and the second has
-    /// the answers. Nothing if the recursion would ask for every row anyway.
-    pub fn demanded(graph: &Graph, first: Table, columns: &[usize]) -> Option<Self> {
+    /// The rules that answer keys on `columns` of `node`, in tables from `first` on. The first takes the keys and the
+    /// second has the answers. Nothing if the recursion would ask for every row anyway.
+    pub fn demanded(graph: &Graph, node: NodeId, first: Table, columns: &[usize]) -> Option<Self> {
         let mut rewriter = Rewriter { graph, first, adorned: Vec::new(), stratum: Stratum::default() };
-        rewriter.adorn(first.node, columns.to_vec())?;
+        rewriter.adorn(node, columns.to_vec())?;
         let mut done = 0;
         while let Some(adorned) = rewriter.adorned.get(done).cloned() {
             graph.node(adorned.node).rules.iter().try_for_each(|rule| rewriter.rewrite(rule, &adorned))?;
@@ -87,7 +87,7 @@ impl Rewriter<'_> {
     }
 
     fn is_recursive(&self, atom: &Atom<NodeId>) -> bool {
-        self.graph.node(atom.source).stratum == self.graph.node(self.first.node).stratum
+        self.graph.node(atom.source).stratum == self.graph.node(self.adorned[0].node).stratum
     }
 
     fn rewrite(&mut self, rule: &Rule<NodeId>, adorned: &Adorned) -> Option<()> {

@@ -68,7 +68,7 @@ impl Planner<'_> {
                 self.estimate_containment(&Generator::new(literal, bound)?, rows)
             }
             _ if !literal.is_ready(bound) => return None,
-            Literal::Absent { outer, body } => Estimate::new(0.7, self.nested(body, outer, rows).cost_per_row),
+            Literal::Absent { outer, body, .. } => Estimate::new(0.7, self.nested(body, outer, rows).cost_per_row),
             Literal::Forall { outer, left, .. } => {
                 Estimate::new(0.3, 4.0 * self.nested(left, outer, rows).cost_per_row)
             }

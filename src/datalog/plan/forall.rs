@@ -2,15 +2,21 @@
 
 use super::Source;
 use super::estimate::Estimate;
-use crate::datalog::rule::{Conjunction, Literal, Term, Var, VarSet, body_vars, saturate};
+use crate::datalog::rule::{Conjunction, Literal, Place, Term, Var, VarSet, body_vars, saturate};
 
 /// `forall { A => B }` as "there is no solution of A without one of B".
-pub(super) fn as_test(outer: &[Var], left: &Conjunction<Source>, right: &[Conjunction<Source>]) -> Conjunction<Source> {
+pub(crate) fn as_test<S: Clone>(
+    outer: &[Var],
+    left: &Conjunction<S>,
+    right: &[Conjunction<S>],
+    place: Place,
+) -> Conjunction<S> {
     let mut known = body_vars(left);
     known.extend(outer.iter().copied());
-    let unmet = |body: &Conjunction<Source>| Literal::Absent {
+    let unmet = |body: &Conjunction<S>| Literal::Absent {
         outer: body_vars(body).iter().filter(|&var| known.contains(var)).collect(),
         body: body.clone(),
+        place,
     };
     left.iter().cloned().chain(right.iter().map(unmet)).collect()
 }
@@ -27,11 +33,12 @@ pub(super) struct Generator<'a> {
     pub binds: Vec<Var>,
     /// What has a value once the left side is solved.
     pub known: VarSet,
+    pub place: Place,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(literal: &'a Literal<Source>, bound: &VarSet) -> Option<Self> {
-        let Literal::Forall { outer, left, right } = literal else { return None };
+        let &Literal::Forall { ref outer, ref left, ref right, place } = literal else { return None };
         let (inputs, binds): (Vec<Var>, Vec<Var>) = outer.iter().partition(|&&var| bound.contains(var));
         let mentions = |body: &Conjunction<Source>| body_vars(body).iter().any(|var| binds.contains(&var));
         if binds.is_empty() || mentions(left) {
@@ -45,7 +52,15 @@ impl<'a> Generator<'a> {
         };
         let (right, waivers): (Vec<_>, Vec<_>) = right.iter().cloned().partition(mentions);
         let usable = !right.is_empty() && right.iter().all(finds);
-        usable.then(|| Self { outer, left: as_test(&inputs, left, &waivers), right, inputs, binds, known })
+        usable.then(|| Self {
+            outer,
+            left: as_test(&inputs, left, &waivers, place),
+            right,
+            inputs,
+            binds,
+            known,
+            place,
+        })
     }
 }
 

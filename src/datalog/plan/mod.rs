@@ -12,7 +12,8 @@ mod order;
 mod stratum;
 
 pub(crate) use build::plan;
-pub(crate) use stratum::{Derivation, Stratum};
+pub(crate) use forall::as_test;
+pub(crate) use stratum::{Derivation, Stratum, from_below};
 
 use super::database::Table;
 use super::graph::NodeId;

@@ -23,7 +23,7 @@ pub(crate) struct Stratum {
 }
 
 /// `body` with every atom reading its node from outside the fixpoint.
-pub(super) fn from_below(body: &[Literal<NodeId>]) -> Conjunction<Source> {
+pub(crate) fn from_below(body: &[Literal<NodeId>]) -> Conjunction<Source> {
     map_atoms(body, &mut |atom| atom.reading(Source::Node(atom.source)))
 }
 

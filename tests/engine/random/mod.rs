@@ -6,6 +6,7 @@
 mod ast;
 mod generate;
 mod naive;
+mod replay;
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -27,6 +28,7 @@ enum Step {
     Load(Vec<Written<Rule>>),
     Retract(String),
     Ask(Written<Query>),
+    Explain(Written<Query>),
     /// A query that the budget is likely to stop half way, which later ones must not notice.
     Starve(String, Budget),
 }
@@ -106,6 +108,11 @@ impl Script {
                         compare(&mut engine, query, text, &expected)?;
                     }
                 }
+                Step::Explain((query, text)) => {
+                    if let Some(model) = model.get_or_insert_with(|| model_of(&rules)) {
+                        replay::check(&mut engine, &rules, model, query, text)?;
+                    }
+                }
             }
         }
         Ok(())
@@ -139,6 +146,7 @@ impl Script {
             Step::Load(rules) => rules.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" "),
             Step::Retract(text) => format!(":retract {text}"),
             Step::Ask((_, text)) => text.clone(),
+            Step::Explain((_, text)) => format!(":why {text}"),
             Step::Starve(text, budget) => format!("{text} // {budget:?}"),
         });
         Err(TestCaseError::fail(format!("{fault}\n{}\n{}\n", self.declarations, steps.collect::<Vec<_>>().join("\n"))))
@@ -193,6 +201,16 @@ fn changes(seed: u64) -> Script {
         }
     }
     script.ask_everything(&mut generator);
+    script
+}
+
+/// `script` with two queries in three explained instead of answered.
+fn explained(mut script: Script) -> Script {
+    for (_, step) in script.steps.iter_mut().enumerate().filter(|(index, _)| index % 3 > 0) {
+        if let Step::Ask(query) = step {
+            *step = Step::Explain(query.clone());
+        }
+    }
     script
 }
 
@@ -260,6 +278,11 @@ proptest! {
     #[test]
     fn asserting_and_retracting_agree_with_a_fresh_start(seed: u64) {
         changes(seed).check()?;
+    }
+
+    #[test]
+    fn each_step_of_a_proof_follows_from_its_premises(seed: u64) {
+        explained(if seed.is_multiple_of(4) { changes(seed) } else { queries(seed, 30) }).check()?;
     }
 }
 

@@ -2,8 +2,10 @@
 //!
 //! It shares nothing with the engine. Generated bodies put each guard before what it guards, so nothing here fails.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+
+use toscalog::Value;
 
 use super::ast::{Body, Datum, Expr, Literal, Query, Rule, Var};
 
@@ -11,12 +13,15 @@ use super::ast::{Body, Datum, Expr, Literal, Query, Rule, Var};
 const MAX_STEPS: usize = 150_000;
 
 pub type Rows = BTreeSet<Vec<Datum>>;
+pub type Premises = BTreeSet<(usize, Vec<Value>)>;
 type Bindings = Vec<(Var, Datum)>;
 
 #[derive(Default)]
 pub struct Model {
     relations: BTreeMap<usize, Rows>,
     steps: Cell<usize>,
+    /// While a step of a proof is replayed: the only facts that its positive atoms may read.
+    premises: RefCell<Option<Premises>>,
 }
 
 impl Model {
@@ -47,6 +52,27 @@ impl Model {
         (self.steps.take() <= MAX_STEPS).then_some(rows)
     }
 
+    /// Whether `rule` gives `row` from just these premises, unless that takes too long to tell.
+    pub fn follows(&self, rule: &Rule, row: &[Value], premises: Premises) -> Option<bool> {
+        self.premises.replace(Some(premises));
+        let rows = self.tuples(&rule.head, &rule.body, &Vec::new());
+        self.premises.take();
+        (self.steps.take() <= MAX_STEPS)
+            .then(|| rows.iter().any(|own| own.iter().map(Datum::value).eq(row.iter().cloned())))
+    }
+
+    /// What is negated, folded or quantified over is read whole, whatever the premises.
+    fn whole<T>(&self, read: impl FnOnce() -> T) -> T {
+        let (premises, result) = (self.premises.take(), read());
+        self.premises.replace(premises);
+        result
+    }
+
+    fn is_readable(&self, predicate: usize, row: &[Datum]) -> bool {
+        let premises = self.premises.borrow();
+        premises.as_ref().is_none_or(|given| given.contains(&(predicate, row.iter().map(Datum::value).collect())))
+    }
+
     fn tuples(&self, terms: &[Expr], body: &Body, bindings: &Bindings) -> Rows {
         self.solve(body, bindings).iter().filter_map(|solution| self.values(terms, solution)).collect()
     }
@@ -66,7 +92,8 @@ impl Model {
         let holds = match literal {
             _ if !self.step() => false,
             Literal::Atom(predicate, args) => {
-                let rows = self.rows(*predicate).take_while(|_| self.step());
+                let rows =
+                    self.rows(*predicate).take_while(|_| self.step()).filter(|row| self.is_readable(*predicate, row));
                 return rows.filter_map(|row| self.unify(args, row, bindings)).collect();
             }
             Literal::Or(bodies) => return bodies.iter().flat_map(|body| self.solve(body, bindings)).collect(),
@@ -93,9 +120,9 @@ impl Model {
                 "subset" => members(&args[0]).is_subset(members(&args[1])),
                 _ => matches!(args[0], Datum::Int(_)),
             }),
-            Literal::Not(body) => self.solve(body, bindings).is_empty(),
+            Literal::Not(body) => self.whole(|| self.solve(body, bindings)).is_empty(),
             Literal::Forall(left, right) => {
-                self.solve(left, bindings).iter().all(|solution| !self.solve(right, solution).is_empty())
+                self.whole(|| self.solve(left, bindings)).iter().all(|solution| !self.solve(right, solution).is_empty())
             }
         };
         if holds { vec![bindings.clone()] } else { Vec::new() }
@@ -147,7 +174,8 @@ impl Model {
                 }
             }
             Expr::Aggregate(fold, terms, body) => {
-                let firsts = self.tuples(terms, body, bindings).into_iter().map(|tuple| tuple[0].clone());
+                let firsts =
+                    self.whole(|| self.tuples(terms, body, bindings)).into_iter().map(|tuple| tuple[0].clone());
                 match *fold {
                     "count" => Datum::Int(firsts.len() as i64),
                     "sum" => Datum::Int(firsts.map(|first| int(&first)).sum()),
