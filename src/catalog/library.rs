@@ -25,6 +25,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "serving.dl",
     "mismatch.dl",
     "adaptation.dl",
+    "known_values.dl",
     "filters.dl",
     "substitution.dl",
     "resolution.dl",

@@ -154,6 +154,7 @@ impl CatalogBuilder {
         engine.set_budget(self.budget);
         engine.set_facts_folder(&self.facts_folder);
         tosca::define_quantities(&mut engine);
+        tosca::define_conditions(&mut engine);
         let library = engine.load_library(library::files(self.rules_folder.as_deref())?)?;
         let library_files = engine.sources().ids().len();
         let script = engine.load(rules)?;

@@ -34,6 +34,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use self::check::Validation;
+pub(crate) use self::check::define_conditions;
 pub use self::imports::ImportOptions;
 pub(crate) use self::quantity::define_quantities;
 pub use self::remote::RemoteOptions;

@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use regex::Regex;
 use serde_json::Value as Json;
 
+use super::definitions::Keys;
 use super::literals::{number, timestamp};
 use super::scalars::Units;
 use crate::datalog::Value;
@@ -19,6 +20,13 @@ pub(super) enum Order<'a> {
     /// By the rules of the primitive of this name.
     Primitive(&'a str),
     Units(Units),
+}
+
+impl<'a> Order<'a> {
+    /// The order of a data type with these keys, which derives from the primitive `base`.
+    pub fn of(base: &'a str, keys: &Keys) -> Self {
+        if base == "scalar" { Order::Units(Units::of(keys)) } else { Order::Primitive(base) }
+    }
 }
 
 /// Compiled patterns. One that Rust's syntax does not cover, such as a lookahead, has `None`.
@@ -119,6 +127,14 @@ impl Subject<'_> {
             "less_than" => self.compare(a, b).map(Ordering::is_lt),
             "less_or_equal" => self.compare(a, b).map(Ordering::is_le),
             "valid_values" => self.among(a, b),
+            "in_range" => {
+                let [low, high] = &b.as_array()?[..] else { return None };
+                // A range must lie within the bounds with both of its ends.
+                let ends = a.as_array().map_or(std::slice::from_ref(a), Vec::as_slice);
+                let below =
+                    |end| if high == "UNBOUNDED" { Some(true) } else { self.relate("less_or_equal", end, high) };
+                all(ends.iter().flat_map(|end| [self.relate("greater_or_equal", end, low), below(end)]))
+            }
             _ => None,
         }
     }
@@ -131,13 +147,6 @@ impl Subject<'_> {
             "min_length" => size().map(Ordering::is_ge),
             "max_length" => size().map(Ordering::is_le),
             "pattern" => self.patterns.finds(&format!("^(?:{})$", argument.as_str()?), self.value.as_str()?),
-            "in_range" => {
-                let [low, high] = &argument.as_array()?[..] else { return None };
-                // A range must lie within the bounds with both of its ends.
-                let ends = self.value.as_array().map_or(std::slice::from_ref(self.value), Vec::as_slice);
-                let tests = |end| [self.relate("greater_or_equal", end, low), self.relate("less_or_equal", end, high)];
-                all(ends.iter().flat_map(tests))
-            }
             _ => self.relate(operator, self.value, argument),
         }
     }
@@ -153,11 +162,16 @@ impl Subject<'_> {
                 match key.strip_prefix('$') {
                     Some(function) => self.call(function, arguments),
                     None if crate::tosca::simple::FUNCTIONS.contains(&key.as_str()) => self.call(key, arguments),
-                    None => Some(expression.clone()),
+                    None => self.evaluate_entries(entries),
                 }
             }
+            Json::Object(entries) => self.evaluate_entries(entries),
             _ => Some(expression.clone()),
         }
+    }
+
+    fn evaluate_entries(&self, entries: &serde_json::Map<String, Json>) -> Option<Json> {
+        entries.iter().map(|(key, value)| Some((key.clone(), self.evaluate(value)?))).collect()
     }
 
     fn call(&self, function: &str, arguments: &[Json]) -> Option<Json> {
@@ -201,6 +215,8 @@ impl Subject<'_> {
         match function {
             "xor" => Some(a.as_bool()? != b.as_bool()?),
             "matches" => self.patterns.finds(b.as_str()?, a.as_str()?),
+            "has_prefix" if let Json::Array(whole) = a => Some(whole.starts_with(b.as_array()?)),
+            "has_suffix" if let Json::Array(whole) = a => Some(whole.ends_with(b.as_array()?)),
             "has_prefix" => Some(a.as_str()?.starts_with(b.as_str()?)),
             "has_suffix" => Some(a.as_str()?.ends_with(b.as_str()?)),
             "contains" => match (a, b) {

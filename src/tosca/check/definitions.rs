@@ -29,16 +29,28 @@ impl Keys {
     }
 
     fn add(&mut self, key: &Value, value: &Value) {
-        let json = match value {
-            Value::Bool(flag) => (*flag).into(),
-            Value::Int(int) => (*int).into(),
-            Value::Float(float) => (*float).into(),
-            Value::Text(text) if text.starts_with(['[', '{']) => {
-                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
-            }
-            _ => value.to_string().into(),
-        };
-        self.0.entry(key.to_string()).or_default().push(json);
+        self.0.entry(key.to_string()).or_default().push(json(value));
+    }
+}
+
+impl FromIterator<(String, Json)> for Keys {
+    fn from_iter<I: IntoIterator<Item = (String, Json)>>(pairs: I) -> Self {
+        let mut keys = Self::default();
+        pairs.into_iter().for_each(|(key, value)| keys.0.entry(key).or_default().push(value));
+        keys
+    }
+}
+
+/// The value that a cell of a fact stands for.
+pub(super) fn json(value: &Value) -> Json {
+    match value {
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(int) => (*int).into(),
+        Value::Float(float) => (*float).into(),
+        Value::Text(text) if text.starts_with(['[', '{']) => {
+            serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
+        }
+        _ => value.to_string().into(),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod calls;
 mod clauses;
+mod conditions;
 mod definitions;
 #[rustfmt::skip]
 mod forms;
@@ -21,6 +22,7 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use self::calls::Calls;
+pub(crate) use self::conditions::define_conditions;
 use self::definitions::Definitions;
 use self::places::{Places, Stated};
 use self::values::Site;

@@ -231,7 +231,7 @@ impl Checker<'_> {
         if self.computed(node, name, base) || node.is_null() && self.version != Version::Two {
             return;
         }
-        let order = if base == "scalar" { Order::Units(Units::of(settings)) } else { Order::Primitive(base) };
+        let order = Order::of(base, settings);
         let outcome = match (&order, base) {
             (Order::Units(units), _) => self.scalar(node, name, settings, units),
             (_, "list" | "map") => self.collection(node, base, entry, schema, settings),

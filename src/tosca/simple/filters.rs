@@ -50,6 +50,7 @@ impl Lowering {
     pub(super) fn node_filter(&mut self, owner: Cell, filter: Entry<'_>) {
         self.unit.add("node_filter", &[owner], filter.span());
         if self.unit.is_version_2 && members(filter.value).all(|clause| called_function(clause, true).is_some()) {
+            self.expression(owner, filter);
             return members(filter.value).for_each(|clause| self.condition(owner, clause));
         }
         for entry in self.keys(filter.value, "a node filter") {
@@ -60,9 +61,21 @@ impl Lowering {
                         self.capability_filter(owner, capability);
                     }
                 }
-                _ => self.unknown_key(entry, "a node filter"),
+                _ => self.unread_key(owner, entry, "a node filter"),
             }
         }
+    }
+
+    fn expression(&mut self, owner: Cell, filter: Entry<'_>) {
+        let expression = self.value(filter.value);
+        self.unit.add("filter_expression", &[owner, expression], filter.span());
+    }
+
+    /// A filter without one of its parts would accept too much, so the rules learn of the gap.
+    fn unread_key(&mut self, owner: Cell, entry: Entry<'_>, what: &str) {
+        let key = self.unit.text(entry.name);
+        self.unit.add("filter_unread", &[owner, key], entry.span());
+        self.unknown_key(entry, what);
     }
 
     /// Lowers a TOSCA 2.0 condition to the rows of a 1.3 filter, and keeps whole each part that has no such form.
@@ -89,7 +102,7 @@ impl Lowering {
         for entry in self.sequence(filter.value, filter.name) {
             match entry.name {
                 "properties" => self.property_filters(owner, capability, entry.value),
-                _ => self.unknown_key(entry, "a capability filter"),
+                _ => self.unread_key(owner, entry, "a capability filter"),
             }
         }
     }

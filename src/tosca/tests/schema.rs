@@ -77,7 +77,9 @@ fn exactly_the_declared_predicates_are_written() {
     let outcome = files(&[("shop.yaml", EVERYTHING), ("lib.yaml", "")]).clean();
     let novelties = version_2(&[("lamp.yaml", NOVELTIES)]).clean();
     let xml = raw(&[("shop.tosca", &definitions(SHOP))]).clean();
-    let written: BTreeSet<_> = [outcome, novelties, xml].iter().flat_map(|each| check(&each.loaded.facts)).collect();
+    let slip = files(&[("slip.yaml", "topology_template: {node_templates: {a: {type: Root, node_filter: {x: 1}}}}")]);
+    let written: BTreeSet<_> =
+        [outcome, novelties, xml, slip].iter().flat_map(|each| check(&each.loaded.facts)).collect();
     assert_eq!(written, declarations().into_keys().collect());
 }
 
