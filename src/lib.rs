@@ -18,8 +18,8 @@ mod tosca;
 
 pub use catalog::{Catalog, CatalogBuilder, Feed, Operation, Plan, Plans, SHIPPED_RULES, Source, Step};
 pub use datalog::{
-    Action, Answers, Budget, Cause, Column, Engine, Explanation, Fact, Facts, Heading, Interrupter, Obstacle,
-    Predicate, Premise, Proof, Query, Row, Scalar, Script, Step, Type, Value,
+    Action, Answers, Budget, Cause, Column, Engine, Explanation, Fact, Facts, Heading, Inference, Interrupter,
+    Obstacle, Predicate, Premise, Proof, Query, Row, Scalar, Script, Type, Value,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};

@@ -32,7 +32,7 @@ pub use answers::{Answers, Row};
 pub use check::Heading;
 pub use engine::Engine;
 pub use eval::{Budget, Interrupter};
-pub use explain::{Cause, Explanation, Fact, Obstacle, Premise, Proof, Step};
+pub use explain::{Cause, Explanation, Fact, Inference, Obstacle, Premise, Proof};
 pub use facts::Facts;
 pub use program::{Column, Predicate, Type};
 pub use query::{Action, Query, Script};

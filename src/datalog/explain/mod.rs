@@ -39,14 +39,14 @@ pub struct Proof {
     /// The conditions of the query itself.
     pub premises: Vec<Premise>,
     /// Each step comes after all those that it rests on.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Inference>,
     /// How many answers the query has.
     pub answers: usize,
 }
 
 /// One fact of a [`Proof`], and what gives it.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct Inference {
     /// The fact.
     pub fact: Fact,
     /// Where the fact is stated, or the rule that gives it.

@@ -12,7 +12,7 @@ use hashbrown::hash_map::Entry;
 use indexmap::IndexSet;
 
 use super::binding::{Sample, row_of, unify};
-use super::{Premise, Proof, Step, Wording};
+use super::{Inference, Premise, Proof, Wording};
 use crate::datalog::eval::{Ages, Binding, Probe, Prober};
 use crate::datalog::graph::NodeId;
 use crate::datalog::interner::Id;
@@ -41,7 +41,7 @@ struct Task<'a> {
 }
 
 enum Draft {
-    Step(Step),
+    Step(Inference),
     /// A view has the fact from one of its members.
     SameAs(usize),
 }
@@ -97,7 +97,7 @@ impl<'a> Prover<'a, '_, '_> {
                 self.choose(&node.rules, &row, self.ages.of(id, &row).map(|age| (node.stratum, age)))?;
             let draft = match task.rule.copied() {
                 Some(member) => Draft::SameAs(self.want(member.source, row_of(&member.args, &solution))),
-                None => Draft::Step(Step {
+                None => Draft::Step(Inference {
                     fact: self.wording.fact(id, &row, self.prober.values()),
                     span: task.rule.origin.place.0,
                     premises: Some(self.premises(task, &task.rule.body, &solution)?),
@@ -117,7 +117,7 @@ impl<'a> Prover<'a, '_, '_> {
         for (row, span) in self.prober.database().facts(node.predicate_id).into_iter().flat_map(|log| log.rows(arity)) {
             if let Some(index) = wanted.remove(row) {
                 let fact = self.wording.fact(id, row, self.prober.values());
-                self.drafts.insert(index, Draft::Step(Step { fact, span, premises: None }));
+                self.drafts.insert(index, Draft::Step(Inference { fact, span, premises: None }));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use crate::datalog::{Cause, Explanation, Fact, Obstacle, Premise, Step};
+use crate::datalog::{Cause, Explanation, Fact, Inference, Obstacle, Premise};
 use crate::report::json::to_json;
 use crate::source::{Sources, Span};
 
@@ -50,7 +50,7 @@ fn obstacles(list: &[Obstacle], sources: &Sources) -> Json {
 }
 
 pub(crate) fn write(explanation: &Explanation, sources: &Sources, out: &mut impl Write) -> io::Result<()> {
-    let step = |step: &Step| {
+    let step = |step: &Inference| {
         let mut object = placed(fact(&step.fact), step.span, sources);
         object["premises"] = step.premises.as_deref().map_or(Json::Null, premises);
         object
