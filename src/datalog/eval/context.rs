@@ -246,8 +246,9 @@ impl Context<'_> {
         // Columns on which all the keys agree come from a constant of the query, and stay bound in any case.
         let agreed = (0..width).filter(|&index| keys.chunks_exact(width).all(|key| key[index] == keys[index]));
         let (agreed, key): (Vec<usize>, Vec<Id>) = agreed.map(|index| (columns[index], keys[index])).unzip();
-        // A recursion may walk as far for each whole key as it does once for the constant.
-        let walks = self.graph.is_recursive(node) && keys.len() > SOME_KEYS * width;
+        // A recursion may walk as far for each whole key as it does once for the constant. That is still less than a
+        // product of which the constant leaves most.
+        let walks = self.graph.is_recursive(node) && !forecast.explosive && keys.len() > SOME_KEYS * width;
         let saves_little = share > MANY_KEYS_SHARE * forecast.work_given(&agreed)
             || (walks && agreed.iter().any(|&column| forecast.can_use(column)));
         let earlier = self.database.demands(node);
