@@ -38,6 +38,8 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "valid_workflows.dl",
     "valid_filters.dl",
     "valid_cycles.dl",
+    "valid_mapped_requirements.dl",
+    "valid_mapped_values.dl",
     "valid_substitution.dl"
 ];
 

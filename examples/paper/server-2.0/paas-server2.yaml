@@ -22,7 +22,7 @@ node_types:
     capabilities:
       WSRuntime: WebAppCapabilityType
     requirements:
-      - OSContainer: SWContainerType
+      - OSContainer: { capability: SWContainerType, count_range: [ 1, 1 ] }
     interfaces:
       Starting: { type: Starting }
       Stopping: { type: Stopping }

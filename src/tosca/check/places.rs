@@ -27,6 +27,7 @@ const PATHS: &[(&str, &[&str])] = &[
     ("operation_def", &["0/interface/1/2"]),
     ("parameter_def", &["0/interface/1/2/3/4"]),
     ("parameter_facet", &[]),
+    ("node_filter", &["0/node_filter"]),
     ("filter_capability", &["0/node_filter/1"]),
     ("filter_property", &["0/node_filter/1/2"]),
     ("group_member", &["0/members/1"]),
@@ -34,7 +35,10 @@ const PATHS: &[(&str, &[&str])] = &[
     ("element_activity", &["0/activities/1"]),
     ("activity_input", &["0/activities/1/2"]),
     ("substitution_entry", &["0/substitution/1/2"]),
+    ("mapped_requirement_entry", &["0/substitution/requirement/1/2"]),
+    ("mapped_path", &["0/substitution/1/2"]),
     ("mapped_operation", &["0/substitution/interface/1/2"]),
+    ("mapped_node_operation", &["0/substitution/interface/1/2"]),
 ];
 
 /// A longer value is no name, and nothing points to it by a path.

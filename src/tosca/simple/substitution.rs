@@ -46,13 +46,13 @@ impl Lowering {
     fn mappings(&mut self, kind: &str, section: Entry<'_>, topology: &Topology<'_>) {
         let word = self.unit.text(kind);
         self.unit.add("substitution_section", &[Cell::SERVICE, word], section.span());
-        for mapping in self.mapping_entries(kind, section) {
+        for (index, mapping) in (0..).zip(self.mapping_entries(kind, section)) {
             self.mapped("substitution_entry", &[kind, mapping.name], &[], mapping);
             match kind {
                 _ if is_blank(mapping.value) => {}
                 "property" | "attribute" => self.value_mapping(kind, mapping, topology),
                 "interface" => self.interface_mapping(mapping, topology),
-                _ => self.port_mapping(kind, mapping, topology),
+                _ => self.port_mapping(kind, index, mapping, topology),
             }
         }
     }
@@ -145,26 +145,42 @@ impl Lowering {
         }
     }
 
-    /// Lowers the mapping of a capability or a requirement.
-    fn port_mapping(&mut self, kind: &str, mapping: Entry<'_>, topology: &Topology<'_>) {
+    /// Lowers the mapping of a capability or a requirement, which is entry number `index` of its section.
+    fn port_mapping(&mut self, kind: &str, index: i64, mapping: Entry<'_>, topology: &Topology<'_>) {
         let target = mapping.value.get("mapping").unwrap_or(mapping.value);
         if target.get("properties").or_else(|| target.get("attributes")).is_some() {
             return self.mapped_value(kind, mapping);
         }
         let predicate = if kind == "capability" { "mapped_capability" } else { "mapped_requirement" };
-        let several = target.items().any(Node::is_list);
+        let may_select = self.unit.is_version_2 && kind == "requirement";
+        // Two names are a node and its requirement, unless both are nodes to be selected.
+        let is_selected = |name: Node<'_>| name.text().is_some_and(|name| topology.nodes.is_selected(name));
+        let selections = may_select && target.items().next().is_some() && target.items().all(is_selected);
+        let several = selections || target.items().any(Node::is_list);
         for target in target.items().filter(|_| several).chain((!several).then_some(target)) {
             if let [node, inner] = path(target)[..] {
                 let node = self.mapped_node(node, topology);
                 self.mapped(predicate, &[mapping.name], &[node, inner], mapping);
-            } else if self.unit.is_version_2 && kind == "requirement" && target.text().is_some() {
+                if kind == "requirement" {
+                    self.requirement_target(index, mapping, node, inner.text());
+                }
+            } else if may_select && target.text().is_some() {
                 self.expect_node(target, topology);
                 self.mapped("mapped_selection", &[mapping.name], &[target], mapping);
+                self.requirement_target(index, mapping, target, None);
             } else {
                 let expected = format!("a node template and its {kind}");
                 self.wrong_shape(target, &expected, &format!("write `[node_name, {kind}_name]`"));
             }
         }
+    }
+
+    fn requirement_target(&mut self, index: i64, mapping: Entry<'_>, node: Node<'_>, inner: Option<&str>) {
+        let count = mapping.key.items().nth(1).map_or(Cell::EMPTY, |count| self.value(count));
+        let [name, node, inner] =
+            [Some(mapping.name), node.text(), inner].map(|text| self.unit.text(text.unwrap_or_default()));
+        let row = [Cell::SERVICE, name, Cell::Int(index), count, node, inner];
+        self.unit.add("mapped_requirement_entry", &row, mapping.span());
     }
 
     fn interface_mapping(&mut self, interface: Entry<'_>, topology: &Topology<'_>) {

@@ -31,6 +31,12 @@ impl<'d> Section<'d> {
         self.by_name.contains_key(name)
     }
 
+    /// Whether the template of this name has the directive `select`.
+    pub fn is_selected(&self, name: &str) -> bool {
+        let directives = self.by_name.get(name).and_then(|template| template.get("directives"));
+        directives.is_some_and(|directives| members(directives).any(|directive| directive.text() == Some("select")))
+    }
+
     /// The one template with spaces in its name that is called `name` in lower case and without them.
     pub fn squeezed(&self, name: &str) -> Option<Node<'d>> {
         let letters = |own: &'d str| own.chars().filter(|&letter| letter != ' ').flat_map(char::to_lowercase);

@@ -27,4 +27,4 @@ topology_template:
     requirements:
       strong: [inner, weak]
       weak: [inner, strong] # warning incompatible-mapping
-      drink: [inner, weak] # error incompatible-mapping
+      drink: [inner, weak] # error incompatible-mapping # warning too-many-occurrences
