@@ -43,13 +43,11 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "valid_substitution.dl"
 ];
 
-pub(super) fn files(folder: Option<&Path>) -> Result<Vec<SourceFile>, Diagnostics> {
-    let Some(folder) = folder else {
-        return Ok(SHIPPED_RULES
-            .iter()
-            .map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text))
-            .collect());
-    };
+pub(super) fn shipped() -> Vec<SourceFile> {
+    SHIPPED_RULES.iter().map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text)).collect()
+}
+
+pub(super) fn in_folder(folder: &Path) -> Result<Vec<SourceFile>, Diagnostics> {
     let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = paths.map_err(|cause| unreadable(folder, &cause))?;
     paths.retain(|path| is_rule_file(path));

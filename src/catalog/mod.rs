@@ -155,7 +155,10 @@ impl CatalogBuilder {
         engine.set_facts_folder(&self.facts_folder);
         tosca::define_quantities(&mut engine);
         tosca::define_conditions(&mut engine);
-        let library = engine.load_library(library::files(self.rules_folder.as_deref())?)?;
+        let library = match &self.rules_folder {
+            Some(folder) => engine.load_library(library::in_folder(folder)?)?,
+            None => engine.load_dormant_library(library::shipped())?,
+        };
         let library_files = engine.sources().ids().len();
         let script = engine.load(rules)?;
         let rule_files = engine.sources().ids().skip(library_files).collect();

@@ -8,13 +8,20 @@ use super::program::{PredicateId, Program};
 use super::query::Query;
 use super::rule::atoms;
 use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
 
 /// How many longer names are offered.
 const MAX_OFFERED: usize = 3;
 
 /// A warning for each text that `query` gives to a library predicate, which no fact or rule head has, and which is
 /// close to one that some has. The user's own predicates are left alone, since their values are often numbered.
-pub(super) fn doubts(query: &Query, program: &Program, database: &Database, values: &Interner) -> Vec<Diagnostic> {
+pub(super) fn doubts(
+    query: &Query,
+    program: &Program,
+    database: &Database,
+    values: &Interner,
+    sources: &Sources,
+) -> Vec<Diagnostic> {
     let text = |id: Id| if let Datum::Text(text) = values.get(id) { Some(text) } else { None };
     let atoms = query.rules.iter().flat_map(|rule| atoms(&rule.body)).map(|(atom, _)| atom);
     let asked = atoms.filter(|atom| program.get(atom.source).is_library());
@@ -30,8 +37,16 @@ pub(super) fn doubts(query: &Query, program: &Program, database: &Database, valu
     let heads = program.clauses.iter().flat_map(|clause| clause.rules.iter()).flat_map(|rule| &rule.head);
     facts.copied().chain(heads.filter_map(|term| term.constant())).for_each(|id| stated.insert(id as usize));
     let known = || stated.ones().filter_map(|id| text(id as Id));
+    let is_mark = |character: char| !character.is_alphanumeric() && !"_-".contains(character);
     let doubt = |(id, span)| {
         let name = text(id).filter(|name| !name.is_empty() && !stated.contains(id as usize))?;
+        if program
+            .dormant
+            .spans()
+            .any(|span| sources.get(span.file()).text()[span.range()].split(is_mark).any(|word| word == name))
+        {
+            return None;
+        }
         let warning =
             Diagnostic::warning("unknown-value", format!("nothing that is loaded is called `{name}`")).at(span);
         let qualifies = |other: &&str| {

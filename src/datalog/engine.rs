@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
+
 use super::answers::Answers;
 use super::builtin::{Calculator, Functions};
 use super::check::Checker;
@@ -13,7 +15,7 @@ use super::explain::{Explanation, Wording, obstacles, prove};
 use super::facts::{FactLog, Facts};
 use super::graph::{Graph, NodeId};
 use super::load::{Change, Loader};
-use super::program::{Namespace, Predicate, PredicateId, Program};
+use super::program::{Clause, Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
 use super::rule::Rule;
@@ -21,7 +23,8 @@ use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Statement, StatementKind};
 use super::value::Value;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use super::wake::reads;
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::{SourceFile, Sources};
 
 /// Facts and rules, and the results that queries have derived from them so far.
@@ -49,6 +52,9 @@ pub struct Engine {
     graph: Graph,
     evaluator: Evaluator,
     facts_folder: PathBuf,
+    /// The predicates that queries have reached since the last change, and ever.
+    settled: FixedBitSet,
+    evaluated: FixedBitSet,
 }
 
 impl Engine {
@@ -69,19 +75,66 @@ impl Engine {
         self.load_into(Namespace::Library, files.into_iter().map(Arc::new).collect())
     }
 
+    /// Like [`Self::load_library`], for valid files with nothing but declarations, facts and rules. A fact or a rule is
+    /// parsed only once something needs it.
+    pub(crate) fn load_dormant_library(&mut self, files: Vec<SourceFile>) -> Result<Script, Diagnostics> {
+        let Change { program, diagnostics, .. } = self.change(Namespace::Library, |loader| loader.skim(files))?;
+        self.commit(program, BTreeMap::new()).map_err(|error| self.report(error))?;
+        Ok(Script { warnings: Diagnostics::new(diagnostics, &self.sources), ..Script::default() })
+    }
+
     fn load_into(&mut self, namespace: Namespace, files: Vec<Arc<SourceFile>>) -> Result<Script, Diagnostics> {
+        let (known, mut only_asks) = (self.program.clone(), false);
+        let Change { program, facts, actions, diagnostics } = self.change(namespace, |loader| {
+            loader.load(files);
+            let Change { program, facts, .. } = &loader.change;
+            only_asks = facts.is_empty() && program.is_unchanged_since(&known);
+            // A cycle through the library must show now, whatever facts there will be.
+            let added = program.clauses[known.clauses.len()..].iter().flat_map(|clause| reads(&clause.rules));
+            loader.wake(added.collect(), None, &mut FixedBitSet::new());
+        })?;
+        self.commit(program, facts).map_err(|error| self.report(error))?;
+        Ok(Script { actions, warnings: Diagnostics::new(diagnostics, &self.sources), only_asks })
+    }
+
+    /// What `work` would change, unless it finds an error.
+    fn change(&mut self, namespace: Namespace, work: impl FnOnce(&mut Loader<'_>)) -> Result<Change, Diagnostics> {
         let Self { sources, calculator, functions, facts_folder, program, .. } = self;
         let change =
             Change { program: program.clone(), facts: BTreeMap::new(), actions: Vec::new(), diagnostics: Vec::new() };
-        let Change { program, facts, actions, diagnostics } =
-            with_room(|| Loader { sources, calculator, functions, facts_folder, namespace, change }.load(files));
-        let diagnostics = Diagnostics::new(diagnostics, &self.sources);
-        if diagnostics.has_errors() {
-            return Err(diagnostics);
+        let mut loader = Loader { sources, calculator, functions, facts_folder, namespace, change };
+        with_room(|| work(&mut loader));
+        match loader.change {
+            change if change.diagnostics.iter().any(|found| found.severity() == Severity::Error) => {
+                Err(Diagnostics::new(change.diagnostics, &self.sources))
+            }
+            change => Ok(change),
         }
-        let only_asks = facts.is_empty() && program.is_unchanged_since(&self.program);
-        self.commit(program, facts).map_err(|error| self.report(error))?;
-        Ok(Script { actions, warnings: diagnostics, only_asks })
+    }
+
+    /// Parses the whole library now, so that no later query waits for it.
+    pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
+        self.wake((0..self.program.len()).map(PredicateId).collect(), false)
+    }
+
+    /// Puts into effect the dormant statements beneath `roots`: all of them, or those that may fire.
+    fn wake(&mut self, roots: Vec<PredicateId>, only_live: bool) -> Result<(), Diagnostics> {
+        if self.program.dormant.is_empty() || (only_live && roots.iter().all(|root| self.settled.contains(root.0))) {
+            return Ok(());
+        }
+        let database = &self.evaluator.database;
+        let possible = only_live.then(|| self.program.possible(|id| database.facts(id).is_some()));
+        let mut reached = FixedBitSet::new();
+        let Change { program, facts, .. } =
+            self.change(Namespace::Library, |loader| loader.wake(roots, possible.as_ref(), &mut reached))?;
+        // Unless a predicate that may have results gains a statement, they are all still right.
+        let gaining = program.clauses[self.program.clauses.len()..].iter().map(|clause| &clause.predicate);
+        let keeps_results = gaining.chain(facts.keys()).all(|id| !self.evaluated.contains(id.0));
+        let settled = std::mem::take(&mut self.settled);
+        self.commit_keeping(program, facts, keeps_results).map_err(|error| self.report(error))?;
+        self.settled = &settled | &reached;
+        self.evaluated.union_with(&reached);
+        Ok(())
     }
 
     /// Adds facts of predicates that are declared already. A name means the library's predicate, if it has one.
@@ -110,22 +163,26 @@ impl Engine {
     /// Takes back one fact or rule, and returns how many went. In a fact, `_` stands for any value. A rule is found
     /// whatever its layout and the names of its variables.
     pub fn retract(&mut self, text: &str) -> Result<usize, Diagnostics> {
-        let outcome = with_room(|| self.parse_one("<retract>", text, '.')).and_then(|statement| {
-            match with_room(|| Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator))? {
-                Retraction::Facts(predicate, pattern) => {
-                    let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
-                    self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
-                    Ok(removed)
-                }
-                Retraction::Rule(clause) => {
-                    let mut program = self.program.clone();
-                    program.clauses.retain(|other| *other != clause);
-                    let removed = self.program.clauses.len() - program.clauses.len();
-                    self.commit(program, BTreeMap::new()).map(|()| removed.min(1))
-                }
-            }
+        let retraction = with_room(|| {
+            let statement = self.parse_one("<retract>", text, '.')?;
+            Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)
         });
-        outcome.map_err(|error| self.report(error))
+        let retraction = retraction.map_err(|error| self.report(error))?;
+        let (Retraction::Facts(predicate, _) | Retraction::Rule(Clause { predicate, .. })) = retraction;
+        self.wake(vec![predicate], false)?;
+        match retraction {
+            Retraction::Facts(_, pattern) => {
+                let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
+                self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
+                Ok(removed)
+            }
+            Retraction::Rule(clause) => {
+                let mut program = self.program.clone();
+                program.clauses.retain(|other| *other != clause);
+                let removed = self.program.clauses.len() - program.clauses.len();
+                self.commit(program, BTreeMap::new()).map(|()| removed.min(1)).map_err(|error| self.report(error))
+            }
+        }
     }
 
     /// Answers a query such as `reaches(web, X)?`. The question mark may be left out.
@@ -159,7 +216,7 @@ impl Engine {
 
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
-        let rules = self.resolve(query);
+        let rules = self.resolve(query, true)?;
         match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
@@ -179,7 +236,8 @@ impl Engine {
     /// # Ok::<(), toscalog::Diagnostics>(())
     /// ```
     pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
-        let rules = self.resolve(query);
+        // A rule that cannot fire is part of why a fact is missing.
+        let rules = self.resolve(query, false)?;
         let Self { evaluator, graph, calculator, sources, .. } = self;
         let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
         let outcome = with_room(|| {
@@ -194,13 +252,17 @@ impl Engine {
         outcome.map_err(|error| self.report(error))
     }
 
-    fn resolve(&mut self, query: &Query) -> Vec<Rule<NodeId>> {
-        query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect()
+    fn resolve(&mut self, query: &Query, only_live: bool) -> Result<Vec<Rule<NodeId>>, Diagnostics> {
+        self.wake(reads(&query.rules).collect(), only_live)?;
+        Ok(query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect())
     }
 
     /// Warnings about the constants of a query that look misspelt. It reads every fact, so ask after an empty answer.
     pub fn doubts(&self, query: &Query) -> Diagnostics {
-        Diagnostics::new(doubts(query, &self.program, &self.evaluator.database, &self.calculator.values), &self.sources)
+        Diagnostics::new(
+            doubts(query, &self.program, &self.evaluator.database, &self.calculator.values, &self.sources),
+            &self.sources,
+        )
     }
 
     /// The work that the last query did, as the number of bindings that passed from one step of a plan to the next.
@@ -288,6 +350,16 @@ impl Engine {
 
     /// Puts a checked change into effect, unless it makes the program unstratified.
     fn commit(&mut self, program: Program, facts: BTreeMap<PredicateId, FactLog>) -> Result<(), Diagnostic> {
+        self.commit_keeping(program, facts, false)
+    }
+
+    /// `keeps_results` says that the change leaves the rows of each node as they are, even if it has other rules.
+    fn commit_keeping(
+        &mut self,
+        program: Program,
+        facts: BTreeMap<PredicateId, FactLog>,
+        keeps_results: bool,
+    ) -> Result<(), Diagnostic> {
         let database = &self.evaluator.database;
         let mut retyped = Vec::new();
         for id in program.redeclared_since(&self.program) {
@@ -303,6 +375,9 @@ impl Engine {
             (self.graph, changed) =
                 self.graph.rebuilt(&program, |id| database.facts(id).is_some() || facts.contains_key(&id))?;
         }
+        // The nodes of a recursion are stored together, and it may have gained one.
+        changed.retain(|&node| !keeps_results || self.graph.is_recursive(node));
+        self.settled.clear();
         self.program = program;
         retyped.into_iter().for_each(|(id, log)| *self.evaluator.database.facts_mut(id) = log);
         for (id, log) in facts {

@@ -52,7 +52,7 @@ struct Parsed {
 }
 
 impl Loader<'_> {
-    pub fn load(mut self, files: Vec<Arc<SourceFile>>) -> Change {
+    pub fn load(&mut self, files: Vec<Arc<SourceFile>>) {
         let mut parsed = Parsed::default();
         for file in files {
             self.parse(file, &mut parsed);
@@ -60,7 +60,7 @@ impl Loader<'_> {
         let Parsed { statements, facts, .. } = parsed;
         // After a syntax error, the names that the broken statement defines would be reported as unknown.
         if self.errors() > 0 {
-            return self.change;
+            return;
         }
         self.each(&statements, |loader, statement| match &statement.kind {
             StatementKind::Declaration(declaration) => loader.declare(declaration),
@@ -76,7 +76,6 @@ impl Loader<'_> {
             _ => Ok(()),
         });
         self.each(&statements, Self::check);
-        self.change
     }
 
     fn errors(&self) -> usize {
@@ -137,7 +136,7 @@ impl Loader<'_> {
         folder.unwrap_or(Path::new("")).join(&path.text)
     }
 
-    fn declare(&mut self, Declaration { name, columns, doc }: &Declaration) -> Result<(), Diagnostic> {
+    pub fn declare(&mut self, Declaration { name, columns, doc }: &Declaration) -> Result<(), Diagnostic> {
         let mut outcome = Ok(());
         let mut kind_of = |kind: &Name| {
             Type::ALL.into_iter().find(|known| known.name() == kind.text).unwrap_or_else(|| {
@@ -193,14 +192,14 @@ impl Loader<'_> {
     }
 
     /// The predicate that `name` means, which is made with `arity` columns if there is none.
-    fn define(&mut self, name: &str, arity: usize, span: Span) -> PredicateId {
+    pub fn define(&mut self, name: &str, arity: usize, span: Span) -> PredicateId {
         let (program, namespace) = (&mut self.change.program, self.namespace);
         program.resolve(name, namespace).unwrap_or_else(|| {
             program.define(Predicate { name: name.into(), arity, columns: None, doc: String::new(), namespace, span })
         })
     }
 
-    fn add_facts(&mut self, name: &str, arity: usize, mut log: FactLog) -> Result<(), Diagnostic> {
+    pub fn add_facts(&mut self, name: &str, arity: usize, mut log: FactLog) -> Result<(), Diagnostic> {
         let id = self.define(name, arity, log.origins[0]);
         let predicate = self.change.program.get(id);
         predicate.check_arity(arity, self.namespace, log.origins[0])?;
@@ -228,7 +227,7 @@ impl Loader<'_> {
         file.read(self.change.program.get(id), input.header, &mut self.calculator.values, log)
     }
 
-    fn check(&mut self, statement: &Statement) -> Result<(), Diagnostic> {
+    pub fn check(&mut self, statement: &Statement) -> Result<(), Diagnostic> {
         let Change { program, facts, actions, diagnostics } = &mut self.change;
         let checker = Checker::new(program, self.namespace, self.functions, self.calculator);
         match &statement.kind {

@@ -8,6 +8,7 @@ mod answers;
 mod builtin;
 mod check;
 mod database;
+mod dormant;
 mod doubts;
 mod engine;
 mod eval;
@@ -27,6 +28,7 @@ mod stack;
 mod storage;
 mod syntax;
 mod value;
+mod wake;
 
 pub use answers::{Answers, Row};
 pub use check::Heading;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::dormant::Dormant;
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
 use super::rule::{Rule, atoms};
@@ -204,6 +205,7 @@ pub(crate) struct Program {
     predicates: Vec<Arc<Predicate>>,
     names: [Arc<HashMap<String, PredicateId>>; 2],
     pub clauses: Vec<Clause>,
+    pub dormant: Dormant,
 }
 
 impl Program {

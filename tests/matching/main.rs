@@ -5,6 +5,7 @@ mod examples;
 mod extensions;
 mod features;
 mod levels;
+mod library;
 mod names;
 mod plans;
 mod random;

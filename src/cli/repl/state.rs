@@ -17,6 +17,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::report::Format;
 use crate::source::SourceFile;
 
+/// A rule that wakes late drops the results above it. Past this much input, that costs more than parsing every rule.
+const LARGE_BYTES: usize = 2 << 20;
+
 /// A change made after the start.
 enum Edit {
     Typed(Vec<Arc<SourceFile>>),
@@ -47,13 +50,18 @@ impl<'a> State<'a> {
         let catalog = options.catalog(paths).load()?;
         let mut state =
             Self { options, paths: paths.to_vec(), edits: Vec::new(), catalog, interrupter: Interrupter::default() };
-        state.adopt();
+        state.adopt()?;
         Ok(state)
     }
 
-    fn adopt(&mut self) {
-        self.catalog.engine().set_interrupter(self.interrupter.clone());
+    fn adopt(&mut self) -> Outcome<()> {
         report_loading(&self.catalog);
+        let engine = self.catalog.engine();
+        engine.set_interrupter(self.interrupter.clone());
+        if engine.sources().iter().map(|file| file.text().len()).sum::<usize>() > LARGE_BYTES {
+            engine.wake_all()?;
+        }
+        Ok(())
     }
 
     pub fn engine(&mut self) -> &mut Engine {
@@ -135,7 +143,7 @@ impl<'a> State<'a> {
             }
         }
         (self.catalog, self.paths) = (catalog, paths);
-        self.adopt();
+        self.adopt()?;
         note(&self.summary());
         Ok(actions)
     }

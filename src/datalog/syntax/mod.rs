@@ -2,7 +2,9 @@
 
 pub(crate) mod ast;
 mod error;
+mod outline;
 mod parser;
 mod tree;
 
+pub(crate) use outline::{Skimmed, skim};
 pub(crate) use parser::Parser;

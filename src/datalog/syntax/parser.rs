@@ -27,6 +27,11 @@ impl<'a> Parser<'a> {
         Self { file, text, offset: 0 }
     }
 
+    /// Goes on from the byte `offset`.
+    pub fn at(self, offset: usize) -> Self {
+        Self { offset, ..self }
+    }
+
     /// The next statement, or what is wrong with it.
     pub fn next(&mut self, values: &mut Interner) -> Option<Result<Statement, Diagnostic>> {
         let (start, rest) = (self.offset, &self.text[self.offset..]);
