@@ -181,6 +181,12 @@ impl Diagnostics {
         diagnostic.labels.iter().filter_map(place)
     }
 
+    /// Those of them that pass the test.
+    #[must_use]
+    pub fn filtered(&self, test: impl Fn(&Diagnostic) -> bool) -> Self {
+        Self { list: self.list.iter().filter(|found| test(found)).cloned().collect(), files: self.files.clone() }
+    }
+
     /// Makes every warning an error.
     pub fn make_errors(&mut self) {
         self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);

@@ -22,5 +22,6 @@ pub use datalog::{
     Obstacle, Predicate, Premise, Proof, Query, Row, Scalar, Script, Type, Value,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use emit::adapter::{Adapter, AdapterFile, AdapterOptions, Binding};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
 pub use tosca::{ImportOptions, RemoteOptions};

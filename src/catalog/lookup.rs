@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 const LISTED: usize = 8;
 
 /// A name without the `@path` that tells it from its namesakes.
-fn spelling(name: &str) -> &str {
+pub(crate) fn spelling(name: &str) -> &str {
     name.split_once('@').map_or(name, |(spelling, _)| spelling)
 }
 

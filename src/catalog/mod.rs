@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::library::SHIPPED_RULES;
+pub(crate) use self::lookup::spelling;
 pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
 use crate::datalog::{Answers, Budget, Engine, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};
-use crate::tosca::{self, ImportOptions, Input, Loaded};
+use crate::tosca::{self, ImportOptions, Input, Layout, Loaded};
 
 /// What to load into a [`Catalog`], and how.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +42,7 @@ pub struct Catalog {
     script: Script,
     findings: Diagnostics,
     left_out: usize,
+    pub(crate) layout: Arc<Layout>,
 }
 
 /// An engine with all of its rules, and the TOSCA inputs that it still lacks.
@@ -128,6 +130,7 @@ impl CatalogBuilder {
             engine,
             script,
             left_out: loaded.left_out,
+            layout: Arc::new(loaded.layout),
         })
     }
 

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod explain;
 mod files;
+mod folder;
 mod matching;
 mod query;
 mod repl;

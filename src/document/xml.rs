@@ -114,6 +114,16 @@ impl<'d> Element<'d> {
         Span::new(self.document.file, start..start + len)
     }
 
+    /// Its bytes, from its start tag to its end tag.
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.node.range()
+    }
+
+    /// It and all the elements inside it.
+    pub fn descendants(self) -> impl Iterator<Item = Element<'d>> {
+        self.node.descendants().filter(Node::is_element).map(move |node| Element { node, ..self })
+    }
+
     /// The line and column of its start, from 1.
     pub fn position(self) -> (u32, u32) {
         self.document.positions[self.node.id().get_usize()]

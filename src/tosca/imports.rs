@@ -179,7 +179,7 @@ fn climbs(path: &str) -> bool {
 }
 
 /// Whether `target` starts with a scheme. A single letter would be a drive.
-fn is_url(target: &str) -> bool {
+pub(crate) fn is_url(target: &str) -> bool {
     let is_scheme =
         |scheme: &str| scheme.len() > 1 && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
     target.split_once(":/").is_some_and(|(scheme, _)| is_scheme(scheme))
@@ -210,7 +210,7 @@ fn url_help(url: &str, folder: &Path) -> String {
 }
 
 /// Removes `.` and `..` from a path without asking the file system.
-pub(super) fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

@@ -14,6 +14,7 @@ mod files;
 mod identity;
 mod imports;
 mod inputs;
+mod layout;
 mod names;
 mod neighbours;
 mod normative;
@@ -36,8 +37,11 @@ use std::sync::Arc;
 pub(crate) use self::check::Validation;
 pub(crate) use self::check::define_conditions;
 pub use self::imports::ImportOptions;
+pub(crate) use self::imports::{is_url, tidy};
+pub(crate) use self::layout::Layout;
 pub(crate) use self::quantity::define_quantities;
 pub use self::remote::RemoteOptions;
+pub(crate) use self::xml::{TOSCA as XML_TOSCA, XML_SCHEMA, is_xml};
 
 use self::identity::Identities;
 use self::names::Names;
@@ -68,6 +72,8 @@ pub(crate) struct Loaded {
     pub left_out: usize,
     /// The user's files that are of a known dialect, whether or not they were left out.
     pub documents: Vec<FileId>,
+    /// Which files depend on which.
+    pub layout: Layout,
 }
 
 /// Loads `inputs` and all that they import. The same inputs give the same result, in the same order.
@@ -91,5 +97,6 @@ fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources
     let documents =
         files.iter().filter(|file| !file.is_shipped && !file.unit.is_refused).filter_map(|file| file.id).collect();
     let limits = files::limits_passed(&files);
-    Loaded { facts, documents, limits, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
+    let layout = Layout::new((inputs, options), &files, (&resolution, &identities, &names), &soundness);
+    Loaded { facts, documents, limits, layout, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
 }

@@ -23,8 +23,8 @@ use crate::document::{Element, XmlDocument};
 use crate::source::{FileId, SourceFile, Span};
 use crate::tosca::facets::Facets;
 
-pub(super) const TOSCA: &str = "http://docs.oasis-open.org/tosca/ns/2011/12";
-const XML_SCHEMA: &str = "http://www.w3.org/2001/XMLSchema";
+pub(crate) const TOSCA: &str = "http://docs.oasis-open.org/tosca/ns/2011/12";
+pub(crate) const XML_SCHEMA: &str = "http://www.w3.org/2001/XMLSchema";
 const WINERY: &str = "http://www.opentosca.org/winery/extensions/tosca/2013/02/12";
 
 /// Winery's own kinds of definition, which describe rewritings of topologies and hold no service.
@@ -40,7 +40,7 @@ struct Lowering<'d> {
     defined: HashMap<(Kind, String), Span>,
 }
 
-pub(super) fn is_xml(text: &str) -> bool {
+pub(crate) fn is_xml(text: &str) -> bool {
     text.trim_start().starts_with('<') && !text.trim_start().starts_with("<<")
 }
 

@@ -1,0 +1,125 @@
+//! Writes the folder of an adapter whole or not at all, and never over anything but an untouched earlier one.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::Outcome;
+use crate::diagnostic::Diagnostic;
+use crate::emit::adapter::AdapterFile;
+use crate::source::Sources;
+
+/// Lists what was written, so that a later run can tell it from the user's work.
+const MANIFEST: &str = ".toscalog-adapter";
+
+/// A folder that is complete, and not yet in its place. It lies in a temporary one beside that place.
+pub(super) struct Draft {
+    holder: TempDir,
+    path: PathBuf,
+    target: PathBuf,
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> super::Failure {
+    Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into()
+}
+
+/// A digest and a path for each thing in the folder, but for the manifest.
+fn survey(folder: &Path) -> io::Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+        if path != Path::new(MANIFEST) {
+            let digest = if entry.file_type().is_file() { digest(entry.path())? } else { 0 };
+            lines.push(format!("{digest:016x} {}", path.to_string_lossy().escape_debug()));
+        }
+    }
+    Ok(lines)
+}
+
+fn digest(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hasher) = (BufReader::new(File::open(path)?), DefaultHasher::new());
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        hasher.write(bytes);
+        let length = bytes.len();
+        file.consume(length);
+    }
+    Ok(hasher.finish())
+}
+
+fn refuse_others(folder: &Path, inputs: &Sources) -> Outcome<()> {
+    let Ok(real) = folder.canonicalize() else { return Ok(()) };
+    let refusal =
+        |code, message: String| Err(Diagnostic::error(code, message).help("name a new or an empty folder").into());
+    if inputs.iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input.starts_with(&real)) {
+        return refusal("output-is-input", format!("`{}` holds an input, and is not overwritten", folder.display()));
+    }
+    if !real.is_dir() {
+        return refusal("output-exists", format!("`{}` is a file, and is not overwritten", folder.display()));
+    }
+    let manifest = fs::read_to_string(real.join(MANIFEST)).unwrap_or_default();
+    let written: BTreeSet<_> = manifest.lines().collect();
+    // Without a manifest, the first thing found settles it.
+    let other = match manifest.is_empty() {
+        true => {
+            fs::read_dir(&real).map(|mut all| all.find_map(|own| Some(own.ok()?.file_name().display().to_string())))
+        }
+        false => survey(&real)
+            .map(|all| all.iter().find(|line| !written.contains(&***line)).map(|line| line[17..].to_owned())),
+    };
+    match other.map_err(|cause| unwritable(folder, &cause))? {
+        Some(name) => refusal(
+            "output-exists",
+            format!("`{}` holds `{name}`, which `adapt` did not write as it is", folder.display()),
+        ),
+        None => Ok(()),
+    }
+}
+
+impl Draft {
+    pub fn new(folder: &Path, inputs: &Sources, files: &[AdapterFile]) -> Outcome<Self> {
+        refuse_others(folder, inputs)?;
+        Self::fill(folder, files).map_err(|cause| unwritable(folder, &cause))
+    }
+
+    fn fill(folder: &Path, files: &[AdapterFile]) -> io::Result<Self> {
+        let target = folder.canonicalize().or_else(|_| std::path::absolute(folder))?;
+        let beside = target.ancestors().skip(1).find(|above| above.is_dir()).unwrap_or(&target);
+        let holder = tempfile::Builder::new().prefix(".toscalog-").tempdir_in(beside)?;
+        let path = holder.path().join("new");
+        for file in files {
+            let place = path.join(&file.path);
+            fs::create_dir_all(place.parent().unwrap_or(&path))?;
+            match file.original() {
+                // This keeps a script executable.
+                Some(original) => drop(fs::copy(original, &place)?),
+                None => file.write(&mut File::create_new(&place)?)?,
+            }
+        }
+        fs::write(path.join(MANIFEST), survey(&path)?.join("\n") + "\n")?;
+        Ok(Self { holder, path, target })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Puts the folder in its place. If that fails, what was there is put back.
+    pub fn commit(self) -> Outcome<()> {
+        let earlier = self.holder.path().join("old");
+        let moved = || {
+            fs::create_dir_all(self.target.parent().unwrap_or(&self.target))?;
+            if let Ok(old) = self.target.metadata() {
+                fs::set_permissions(&self.path, old.permissions())?;
+                fs::rename(&self.target, &earlier)?;
+            }
+            fs::rename(&self.path, &self.target).inspect_err(|_| _ = fs::rename(&earlier, &self.target))
+        };
+        moved().map_err(|cause| unwritable(&self.target, &cause))
+    }
+}

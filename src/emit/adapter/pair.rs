@@ -1,0 +1,93 @@
+//! Asks the rules about one service and one node type.
+
+use std::collections::BTreeMap;
+
+use crate::catalog::Catalog;
+pub(super) use crate::catalog::spelling;
+use crate::datalog::{Answers, Value};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::{FileId, Sources, Span};
+
+pub(super) type Asked<T> = Result<T, Diagnostics>;
+
+pub(super) struct Pair<'c> {
+    pub catalog: &'c mut Catalog,
+    pub service: String,
+    pub node_type: String,
+}
+
+impl<'c> Pair<'c> {
+    pub fn new(catalog: &'c mut Catalog, service: &str, node_type: &str) -> Asked<Self> {
+        let (service, node_type) = (catalog.find_service(service)?, catalog.find_node_type(node_type)?);
+        Ok(Self { catalog, service, node_type })
+    }
+
+    /// In `query`, `$S` and `$N` stand for the pair, and `$0` to `$9` for the `arguments`.
+    pub fn answers(&mut self, query: &str, arguments: &[&str]) -> Asked<Answers> {
+        let mut parts = query.split('$');
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let argument = match part.as_bytes()[0] {
+                b'S' => &self.service,
+                b'N' => &self.node_type,
+                digit => arguments[usize::from(digit - b'0')],
+            };
+            text += &format!("{}{}", Value::from(argument).literal(), &part[1..]);
+        }
+        self.catalog.engine().query_library(&text)
+    }
+
+    pub fn rows<const N: usize>(&mut self, query: &str, arguments: &[&str]) -> Asked<Vec<[String; N]>> {
+        let answers = self.answers(query, arguments)?;
+        Ok(answers.rows().map(|row| std::array::from_fn(|column| row[column].to_string())).collect())
+    }
+
+    /// The answers to a query with one variable.
+    pub fn list(&mut self, query: &str, arguments: &[&str]) -> Asked<Vec<String>> {
+        Ok(self.rows(query, arguments)?.into_iter().map(|[value]| value).collect())
+    }
+
+    /// The answers to a query with two variables, the second by the first.
+    pub fn table(&mut self, query: &str, arguments: &[&str]) -> Asked<BTreeMap<String, String>> {
+        Ok(self.rows(query, arguments)?.into_iter().map(|[key, value]| (key, value)).collect())
+    }
+
+    pub fn holds(&mut self, query: &str, arguments: &[&str]) -> Asked<bool> {
+        Ok(!self.answers(query, arguments)?.is_empty())
+    }
+
+    pub fn sources(&mut self) -> &Sources {
+        self.catalog.engine().sources()
+    }
+
+    /// The loaded file of this name.
+    pub fn file(&mut self, name: &str) -> Option<FileId> {
+        let layout = self.catalog.layout.clone();
+        let sources = self.sources();
+        sources.ids().find(|&id| sources.get(id).name() == name && layout.files.contains_key(&id))
+    }
+
+    /// The error, placed where `element` is defined.
+    pub fn at(&mut self, element: &str, error: Diagnostic) -> Asked<Diagnostic> {
+        let places = self.rows("defined_at($0, File, Line, Column)?", &[element])?;
+        let span = places.first().and_then(|[file, line, column]| {
+            let id = self.file(file)?;
+            let text = self.sources().get(id).text();
+            let before = text.split_inclusive('\n').take(line.parse::<usize>().ok()?.saturating_sub(1));
+            let start: usize = before.map(str::len).sum();
+            let start = start + text[start..].char_indices().nth(column.parse::<usize>().ok()?.saturating_sub(1))?.0;
+            let word = text[start..].find([':', ' ', '\r', '\n']).unwrap_or(0);
+            Some(Span::new(id, start..start + word))
+        });
+        Ok(span.into_iter().fold(error, Diagnostic::at))
+    }
+
+    pub fn fail<T>(&mut self, errors: Vec<Diagnostic>) -> Asked<T> {
+        Err(Diagnostics::new(errors, self.sources()))
+    }
+}
+
+/// The base and the entry type of `list<string>` and the like.
+pub(super) fn collection(data_type: &str) -> Option<(&str, &str)> {
+    data_type.strip_suffix('>')?.split_once('<').filter(|(base, _)| matches!(*base, "list" | "map"))
+}
