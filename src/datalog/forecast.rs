@@ -146,10 +146,12 @@ impl Forecasts {
             return Forecast::empty(graph.node(node).width());
         }
         let mut columns = vec![Binding { rows: 0.0, work: 0.0, keys: 0.0 }; graph.node(node).width()];
-        let mut explosive = false;
+        let mut explosive_share = 0.0;
         for (rule, atoms, rows, is_product) in &rules {
             let share = rows / total;
-            explosive |= share > 0.25 && (*is_product || atoms.iter().any(|(_, forecast)| forecast.explosive));
+            if *is_product || atoms.iter().any(|(_, forecast)| forecast.explosive) {
+                explosive_share += share;
+            }
             for (column, &term) in columns.iter_mut().zip(&rule.head) {
                 let binding = match term {
                     Term::Const(_) => Binding { rows: share, work: share.min(0.5), keys: 1.0 },
@@ -167,7 +169,7 @@ impl Forecasts {
         for column in &mut columns {
             column.rows = column.rows.min(combinations / column.keys.max(1.0) / rows);
         }
-        Forecast { rows, explosive, columns }
+        Forecast { rows, explosive: explosive_share > 0.25, columns }
     }
 }
 

@@ -11,6 +11,9 @@ use crate::datalog::storage::{Measure, Version};
 /// What it costs to derive a row that is not stored yet.
 const DERIVED_COST: f64 = 8.0;
 
+/// A rule that runs on demand completes a product only as a last resort, however dear its keys are forecast to be.
+const PRODUCT_RISK: f64 = 1e9;
+
 /// Costs are in units of one row passing through one step.
 #[derive(Clone, Default)]
 pub(super) struct Estimate {
@@ -90,10 +93,11 @@ impl Planner<'_> {
             let forecast = self.forecasts.get(node, self.graph, self.database);
             let found = forecast.rows_given(&atom.bound_columns(bound));
             let fanout = if is_filter { 0.6 } else { found.max(1.0) };
+            let risk = if self.setting.on_demand && forecast.explosive { PRODUCT_RISK } else { 1.0 };
             return match joined.iter().any(|&column| forecast.can_use(column)) {
                 true => Estimate::new(fanout, DERIVED_COST * (1.0 + found)),
                 false => Estimate {
-                    setup: DERIVED_COST * forecast.rows_given(&constants(atom).0),
+                    setup: DERIVED_COST * risk * forecast.rows_given(&constants(atom).0),
                     ..Estimate::new(fanout, 2.0 + fanout)
                 },
             };
