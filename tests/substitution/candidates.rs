@@ -1,6 +1,6 @@
 //! Which services substitute which nodes.
 
-use toscalog::Catalog;
+use toscalog::{Budget, Catalog};
 
 use crate::{V1_3, V2, load, rows};
 
@@ -92,4 +92,36 @@ fn a_condition_of_2_0_reads_the_node_and_its_capabilities() {
     let filter = "{$equal: [$get_property: [SELF, CAPABILITY, web, number], 443]}";
     let tls = format!("{head}  substitution_mappings: {{node_type: Site, substitution_filter: {filter}}}");
     assert_eq!(rows(&mut load(&[("top.yaml", &top), ("tls.yaml", &tls)]), "substitutes(tls, top, Node)?"), ["safe"]);
+}
+
+/// The budget counts derived rows, so this fails if every filter is tried on every node.
+#[test]
+fn a_filter_is_tried_only_on_the_nodes_that_it_is_asked_about() {
+    const NODES: usize = 600;
+    let old = "{properties: [tier: TIER]}";
+    let new = "{$or: [$equal: [$get_property: [SELF, tier], TIER], false]}";
+    for (version, section, filter) in [(V1_3, "topology_template", old), (V2, "service_template", new)] {
+        let head = format!(
+            "{version}capability_types: {{Port: {{}}}}\nnode_types:\n  User: {{requirements: [box: Port]}}\n  \
+             Box: {{properties: {{tier: {{type: string}}}}, capabilities: {{port: Port}}}}\n{section}:\n"
+        );
+        let mut top = format!("{head}  node_templates:\n");
+        for n in 0..NODES {
+            let target = if n % 2 == 0 { format!("n{n}") } else { "Box".to_owned() };
+            let filter = filter.replace("TIER", &format!("t{n}"));
+            top += &format!("    n{n}: {{type: Box, properties: {{tier: t{n}}}}}\n");
+            top +=
+                &format!("    u{n}: {{type: User, requirements: [box: {{node: {target}, node_filter: {filter}}}]}}\n");
+        }
+        let filter = filter.replace("TIER", "t7");
+        let only = format!("{head}  substitution_mappings: {{node_type: Box, substitution_filter: {filter}}}");
+        let budget = Budget { tuples: 250 * NODES as u64, ..Budget::default() };
+        let builder = || Catalog::builder().text("top.yaml", &top).budget(budget);
+        assert!(builder().check().unwrap().is_empty());
+        let mut catalog = builder().text("only.yaml", &only).load().unwrap();
+        assert_eq!(rows(&mut catalog, "substitutes(Impl, S, Node)?"), ["only | top | n7"]);
+        assert_eq!(rows(&mut catalog, "substitution_rejected(_, _, Node, _, _)?").len(), NODES - 1);
+        let query = r#"requirement_assignment(_F, "top/nodes/u9", _, _), filter_accepts(_F, Node)?"#;
+        assert_eq!(rows(&mut catalog, query), ["top/nodes/n9"]);
+    }
 }
