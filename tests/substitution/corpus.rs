@@ -31,6 +31,8 @@ fn each_subsystem_of_tosca_parser_has_its_substitute() {
         [
             "databasesubsystem | dbsys",
             "queuingsubsystem | mq",
+            // A file under `validate/` declares the same type.
+            "queuingsubsystem_invalid_input | mq",
             "transactionsubsystem | trans1",
             "transactionsubsystem | trans2"
         ]

@@ -26,7 +26,7 @@ node_types:
       looped: {type: string}
       foreign: {type: string}
     attributes: {address: {type: string}}
-    capabilities: {web: Port, admin: Port}
+    capabilities: {web: Port, admin: Port, mail: {type: Port, properties: {number: 25}}}
   User:
     properties: {least: {type: integer, default: 4}}
     requirements: [box: Port]
@@ -159,6 +159,7 @@ fn one_capability_must_meet_all_its_clauses() {
     let cases = [
         ("{capabilities: [web: {properties: [number: 80]}]}", YES),
         ("{capabilities: [admin: {properties: [number: 80]}]}", NO),
+        ("{capabilities: [mail: {properties: [number: 25]}]}", YES),
         ("{capabilities: [Port: {properties: [number: 8443, secure: true]}]}", YES),
         ("{capabilities: [Port: {properties: [number: 80, secure: true]}]}", NO),
         ("{capabilities: [Port: {properties: [number: 80, secure: {get_input: zone}]}]}", OPEN),
