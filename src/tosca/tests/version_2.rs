@@ -56,10 +56,13 @@ service_template:
           - $matches: [$get_property: [SELF, CAPABILITY, bulb, fit], E.*]
 ";
     let (old, new) = (files(&[("a.yaml", old)]).clean(), version_2(&[("a.yaml", new)]).clean());
-    for predicate in ["type_setting", "type_facet", "node", "property_value", "function_argument", "filter_property"] {
+    for predicate in ["type_setting", "type_facet", "node", "property_value", "filter_property"] {
         assert!(!old.rows(predicate).is_empty());
         assert_eq!(old.rows(predicate), new.rows(predicate));
     }
+    // The filter of 2.0 is made of calls, which have rows as well.
+    assert_eq!(old.rows("function_argument"), [r#"{"get_input":"watts"} 0 watts"#]);
+    assert!(new.rows("function_argument").contains(&old.rows("function_argument")[0]));
 }
 
 #[test]
