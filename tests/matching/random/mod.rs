@@ -2,6 +2,7 @@
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for a longer or another run.
 
+mod adapters;
 mod draw;
 mod features;
 mod levels;
