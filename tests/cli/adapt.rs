@@ -1,1 +1,243 @@
+//! `toscalog adapt`: what it asks, what it copies, and where it will not write.
 
+use std::fs;
+use std::io::Write;
+
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+
+use crate::{Folder, HEADER, Run};
+
+const PAPER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/paper");
+
+const TYPES: &str = "node_types:
+  N: { derived_from: tosca.nodes.Root, properties: { port: { type: integer } } }
+  Box: { derived_from: tosca.nodes.Root, properties: { port: { type: integer, default: 1 } } }
+";
+
+/// A folder with `in/S.yaml`, which has these sections after its types.
+fn with(sections: &str) -> Folder {
+    Folder::with(&[("in/S.yaml", &format!("{HEADER}{TYPES}{sections}"))])
+}
+
+fn adapt(folder: &Folder, more: &[&str]) -> Run {
+    folder.run(&[&["adapt", "--service", "S", "--type", "N", "in", "-o", "out"], more].concat())
+}
+
+fn ask(folder: &Folder, query: &str) -> String {
+    folder.run(&["query", query, "out", "--format", "tsv"]).out
+}
+
+/// Takes the adapter away from all else, and checks it there.
+#[track_caller]
+fn assert_stands_alone(folder: &Folder, node_type: &str) {
+    let elsewhere = Folder::empty();
+    fs::rename(folder.path("out"), elsewhere.path("out")).unwrap();
+    _ = fs::remove_dir_all(folder.path("in"));
+    elsewhere.run(&["check", "out"]).says(0, &["0 errors"]);
+    let query = format!("node(_A, service, _T), substitution_type(_, _T), best_match(_A, {node_type:?}, Level)?");
+    assert_eq!(ask(&elsewhere, &query), "exact\n");
+    fs::rename(elsewhere.path("out"), folder.path("out")).unwrap();
+}
+
+#[test]
+fn the_examples_of_the_paper_adapt() {
+    let release: &[&str] = &["--set", "Release=7"];
+    let cases = [
+        ("server", "PaaSServer", "Server", release, "plugin", "Starting.Start"),
+        ("server-2.0", "PaaSServer2", "Server", &[release, &["--map", "HostName=Host"]].concat(), "by --map", "Host\n"),
+        ("server-xml", "PaaSServer2", "Server", &["--map", "HostName=Host"], "by --map", "Host\n"),
+        ("os", "UbuntuOS", "OS", &[], "whitebox", "U.Retrieve, then U.Download, then U.Install"),
+        ("webenv", "WebAppEnvironment", "WebEnv", &[], "flexible", "StartMySQLRuntime   Management.StartDBMS"),
+        ("webenv", "WebAppEnvironment", "IntegratedWebEnv", &[], "whitebox", "server.HostName"),
+    ];
+    for (example, service, node_type, more, level, binding) in cases {
+        let (folder, path) = (Folder::empty(), format!("{PAPER}/{example}"));
+        let synonyms = format!("{path}/synonyms.dl");
+        let synonyms = if fs::exists(&synonyms).unwrap() { &synonyms } else { &path };
+        let out = folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, synonyms, "-o", "out"], more].concat());
+        let out = out.clean();
+        assert!(out.contains(&format!("({level})")) && out.contains(binding), "{out}");
+        assert_stands_alone(&folder, node_type);
+    }
+}
+
+#[test]
+fn two_candidates_are_listed_and_one_is_chosen() {
+    let folder = with("topology_template: { node_templates: { a: { type: Box }, b: { type: Box, properties: { port: 2 } } } }");
+    adapt(&folder, &[]).says(2, &["needs-map", "--map port=a.port\n", "--map port=b.port\n", "S.yaml:3:3"]);
+    adapt(&folder, &["--map", "prot=b.port"]).says(2, &["did you mean `port`"]);
+    adapt(&folder, &["--map", "port=c.port"]).says(2, &["bad-map", "a.port"]);
+    assert_eq!(folder.list(""), ["in"]);
+    let report: Value = serde_json::from_str(&adapt(&folder, &["--map", "port=b.port", "--format", "json"]).clean()).unwrap();
+    assert_eq!(report["bindings"], json!([{"kind": "property", "name": "port", "targets": ["b.port"]}]));
+    assert_eq!(report["files"], json!(["adapter.yaml", "service/S.yaml"]));
+    assert_eq!(ask(&folder, r#"node_property("S", Node, port, Value), function_call(Value, get_input)?"#).lines().count(), 1);
+    assert_eq!(ask(&folder, r#"template_element(_I, "S", input, port), element_facet(_I, default, Value)?"#), "2\n");
+}
+
+#[test]
+fn an_operation_is_not_bound_by_parameters_that_others_share() {
+    let service = |parameters: &str| {
+        let operations = format!("{{ start: {parameters}, stop: {parameters} }}");
+        let types = format!("node_types: {{ N: {{ interfaces: {{ Life: {{ operations: {operations} }} }} }} }}");
+        Folder::with(&[("in/S.yaml", &format!("{HEADER}{types}\ntopology_template: {{ workflows: {{ Stop: {parameters} }} }}"))])
+    };
+    for parameters in ["{}", "{ inputs: { force: { type: boolean } } }"] {
+        let run = adapt(&service(parameters), &[]);
+        assert!(!run.err.contains("Life.stop"), "{}", run.err);
+        run.says(2, &["nothing says what in `S` is meant by the operation `Life.start`", "--map Life.start=Stop"]);
+    }
+}
+
+#[test]
+fn a_mandatory_input_is_asked_for_and_its_value_is_checked() {
+    let inputs = "port: { type: integer }, size: { type: integer, constraints: [ less_than: 9 ] }, tag: { type: string }";
+    let folder = with(&format!("topology_template: {{ inputs: {{ {inputs} }} }}"));
+    adapt(&folder, &[]).says(2, &["needs-set", "--set size=VALUE", "--set tag=VALUE"]);
+    adapt(&folder, &["--set", "size=10", "--set", "tag=x"]).says(2, &["less_than", "nothing was written"]);
+    adapt(&folder, &["--set", "port=1"]).says(2, &["takes the property `port`"]);
+    assert_eq!(folder.list(""), ["in"]);
+    adapt(&folder, &["--set", "size=8", "--set", "tag=on: #1.10"]).clean();
+    assert_eq!(ask(&folder, "node_property(_, service, Name, Value), Name != port?"), "size\t8\ntag\ton: #1.10\n");
+}
+
+#[test]
+fn a_service_that_lacks_a_feature_is_a_finding() {
+    let folder = with("topology_template: { inputs: { number: { type: integer } } }");
+    adapt(&folder, &[]).says(1, &["no-match", "has nothing for the property `port`", "--map port=number"]);
+    assert_eq!(folder.list(""), ["in"]);
+}
+
+#[test]
+fn filters_and_constants_go_to_the_wrapper() {
+    let text = "node_types:
+  N: { properties: { Flavour: { type: string }, Port: { type: integer }, owner: { type: string } } }
+  D: { properties: { flavour: { type: string }, port: { type: integer }, owner: { type: string } } }
+topology_template:
+  inputs: { number: { type: integer }, owner: { type: string } }
+  node_templates: { d: { type: D, properties: { flavour: x, port: 1, owner: me } } }
+  substitution_mappings:
+    node_type: D
+    substitution_filter: { properties: [ port: { greater_than: 1024 } ] }
+    properties: { flavour: small, port: [ number ] }";
+    let folder = Folder::with(&[("in/S.yaml", &format!("{HEADER}{text}"))]);
+    adapt(&folder, &[]).clean();
+    assert_eq!(ask(&folder, "filter_property(_, _, Name, Operator, Value)?"), "Flavour\tequal\tsmall\nPort\tgreater_than\t1024\n");
+    assert_eq!(ask(&folder, "substitutes(S, _, Node)?"), "S\tservice\n");
+    assert_eq!(ask(&folder, r#"mapped_input("S", _, Input)?"#), "number\nowner\nowner_2\n");
+    assert_stands_alone(&folder, "N");
+}
+
+#[test]
+fn imports_and_artifacts_come_along_and_nothing_else_does() {
+    let node = "{ type: 'lib:Box', artifacts: { key: ../private/key.pem }, interfaces: { Standard: { create: scripts/make.sh } } }";
+    let service = format!(
+        "# A licence.\n{HEADER}repositories: {{ hub: {{ url: 'https://example.org/hub' }} }}
+imports: [ {{ file: types.yaml, repository: hub, namespace_prefix: lib }}, shared.yaml ]
+topology_template: {{ node_templates: {{ a: {node} }} }}"
+    );
+    let folder = Folder::with(&[
+        ("in/S.yaml", &service),
+        ("in/scripts/make.sh", "make"),
+        ("in/notes.txt", "mine"),
+        ("private/key.pem", "secret"),
+        ("mirror/types.yaml", &format!("{HEADER}{TYPES}")),
+        ("root/shared.yaml", &format!("# Kept.\r\n{HEADER}")),
+    ]);
+    let more = ["--import-map", "https://example.org/hub=mirror", "--import-root", "root", "--format", "json"];
+    let report: Value = serde_json::from_str(&adapt(&folder, &more).clean()).unwrap();
+    let files = ["adapter.yaml", "service/in/S.yaml", "service/in/scripts/make.sh", "service/mirror/types.yaml", "service/root/shared.yaml"];
+    assert_eq!(report["files"], json!(files));
+    assert!(report["notes"][0].as_str().unwrap().contains("`../private/key.pem`"));
+    assert_eq!(folder.read("in/S.yaml"), service);
+    assert_eq!(folder.read("out/service/root/shared.yaml"), folder.read("root/shared.yaml"));
+    assert!(folder.read("out/service/in/S.yaml").starts_with("# A licence.\n"));
+    assert_stands_alone(&folder, "N");
+}
+
+#[test]
+fn the_members_of_a_csar_are_unpacked() {
+    let folder = Folder::with(&[("in/.keep", "")]);
+    let node = "{ type: Box, interfaces: { Standard: { create: Scripts/make.sh } } }";
+    let service = format!("{HEADER}imports: [ Types/types.yaml ]\ntopology_template: {{ node_templates: {{ a: {node} }} }}");
+    let meta = "TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: test\nEntry-Definitions: Definitions/S.yaml\n";
+    let types = format!("{HEADER}{TYPES}");
+    let mut zip = zip::ZipWriter::new(fs::File::create(folder.path("in/shop.csar")).unwrap());
+    for (name, text) in
+        [("TOSCA-Metadata/TOSCA.meta", meta), ("Definitions/S.yaml", &service), ("Types/types.yaml", &types), ("Scripts/make.sh", "make")]
+    {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap();
+    adapt(&folder, &[]).clean();
+    assert_eq!(folder.read("out/service/Scripts/make.sh"), "make");
+    assert_eq!(ask(&folder, "operation_facet(_, _, create, implementation, Path)?"), "../Scripts/make.sh\n");
+    assert_stands_alone(&folder, "N");
+}
+
+#[test]
+fn types_of_one_name_stay_apart() {
+    let defines = |node: &str, size: &str| {
+        let data = format!("data_types: {{ Size: {{ derived_from: {size} }} }}");
+        format!("{HEADER}{data}\nnode_types: {{ {node}: {{ properties: {{ size: {{ type: Size, required: false }} }} }} }}\n")
+    };
+    let service = defines("Box", "string") + "topology_template: { inputs: { size: { required: false } } }";
+    let folder = Folder::with(&[("in/S.yaml", &service), ("in/n.yaml", &defines("N", "integer"))]);
+    adapt(&folder, &[]).clean();
+    assert_eq!(ask(&folder, r#"service_input("S_as_N", size, Type)?"#), "Size@n.yaml\n");
+    assert_stands_alone(&folder, "N");
+}
+
+#[test]
+fn only_an_untouched_adapter_is_replaced() {
+    let folder = with("topology_template: { node_templates: { a: { type: Box } } }");
+    let to = |output: &str| folder.run(&["adapt", "--service", "S", "--type", "N", "in", "-o", output]);
+    to("in").says(2, &["output-is-input"]);
+    to("in/S.yaml").says(2, &["output-is-input"]);
+    folder.write("mine/notes.txt", "mine");
+    to("mine").says(2, &["output-exists", "notes.txt"]);
+    to("mine/notes.txt").says(2, &["output-exists"]);
+    to("deep/out").clean();
+    let first = folder.read("deep/out/adapter.yaml");
+    to("deep/out").clean();
+    assert_eq!(folder.read("deep/out/adapter.yaml"), first);
+    folder.write("deep/out/adapter.yaml", "edited");
+    to("deep/out").says(2, &["output-exists", "adapter.yaml"]);
+    assert_eq!([folder.read("deep/out/adapter.yaml"), folder.read("mine/notes.txt")], ["edited", "mine"]);
+    assert_eq!([folder.list(""), folder.list("deep")].concat(), ["deep", "in", "mine", "out"]);
+}
+
+#[test]
+fn the_faults_of_the_service_are_reported_with_its_adapter() {
+    let folder = with("topology_template: { node_templates: { a: { type: Box, properties: { colour: red } } } }");
+    assert!(adapt(&folder, &[]).says(1, &["errors of their own (1)"]).contains("a.port"));
+}
+
+#[test]
+#[ignore = "needs TOSCALOG_SHARED"]
+fn published_services_adapt_to_the_types_that_they_match() {
+    let shared = std::env::var("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`");
+    let jmeter = "ServiceTemplate@JMeterMasterOnly/ServiceTemplate.tosca";
+    let docker = ["--map", "name=DockerEngine.name", "--map", "scalable=DockerEngine.scalable", "--map", "host=DockerEngine.host"];
+    let cases: [(&str, &str, &str, &[&str], &str); 4] = [
+        ("oasis-community/examples/1.3/tutorial", "Substitution Mapping Example", "SuperLoadBalancer", &[], "loadbalancer.algorithm"),
+        ("tosca-parser/samples/tests/data/topology_template", "databasesubsystem", "example.DatabaseSubsystem", &[], "db_app.password"),
+        ("tacker", "helloworld3_df_default", "SAMPLE.VNF", &[], "VNF.provider"),
+        ("radon-particles", jmeter, "radon.nodes.docker.DockerEngine", &docker, "DockerEngine.name"),
+    ];
+    for (path, service, node_type, more, binding) in cases {
+        let (folder, path) = (Folder::empty(), format!("{shared}/corpus/{path}"));
+        let run = folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, "-o", "out"], more].concat());
+        assert!(run.out.contains(binding), "{}{}", run.out, run.err);
+        let query = format!("substitutes(_, _A, service), best_match(_A, {node_type:?}, Level)?");
+        assert_eq!(ask(&folder, &query), "exact\n", "{service}");
+        let messages = |path: &str| {
+            let findings: Vec<Value> = serde_json::from_str(&folder.run(&["check", path, "--format", "json"]).out).unwrap();
+            findings.into_iter().filter(|own| own["severity"] == "error").map(|own| own["message"].clone()).collect::<Vec<_>>()
+        };
+        let before = messages(&path);
+        assert_eq!(messages("out").into_iter().find(|message| !before.contains(message)), None, "{service}");
+    }
+}

@@ -84,12 +84,13 @@ pub(super) struct Requirement {
     pub needs: Vec<String>,
 }
 
-/// A value from `--set`.
+/// An input of the service that no bound property feeds.
 pub(super) struct Setting {
     pub input: String,
     pub of_type: String,
     pub seam: String,
-    pub value: String,
+    /// From `--set`. Without one, it takes the node type's property of its name.
+    pub value: Option<String>,
 }
 
 pub(super) struct Design {
@@ -221,14 +222,19 @@ fn settings(
         } else if settings.iter().any(|setting| setting.input == *input) {
             errors.push(bad(format!("the input `{input}` is set twice"), "keep one `--set` for it"));
         } else if let Some(of_type) = inputs.get(input).cloned() {
-            settings.push(Setting { input: input.clone(), of_type, seam: names.fresh(input), value: value.clone() });
+            settings.push(Setting { input: input.clone(), of_type, seam: names.fresh(input), value: Some(value.clone()) });
         } else {
             let error = bad(format!("`{service}` has no input `{input}`"), "write `--set INPUT=VALUE`");
             errors.push(error.suggest(input, inputs.keys().map(String::as_str)));
         }
     }
-    for [element, input] in pair.rows("mandatory_input(Input, $S, Name)?", &[])? {
+    for input in pair.list("namesake_input($S, $N, Name)?", &[])? {
         if feeder(&input).is_none() && given.iter().all(|(name, _)| *name != input) {
+            settings.push(Setting { of_type: inputs[&input].clone(), seam: names.fresh(&input), input, value: None });
+        }
+    }
+    for [element, input] in pair.rows("mandatory_input(Input, $S, Name)?", &[])? {
+        if feeder(&input).is_none() && settings.iter().all(|setting| setting.input != input) {
             let message = format!("`{service}` needs the input `{input}`, which `{node_type}` cannot supply");
             let of_type = inputs.get(&input).map_or("any", |of_type| spelling(of_type));
             let help =

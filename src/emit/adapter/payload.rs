@@ -73,7 +73,8 @@ impl Finder {
         let written = written.trim_start_matches('/');
         let folders = file.ancestors().skip(1);
         let Some(archive) = folders.clone().find(|above| above.is_file()) else {
-            return folders.map(|folder| folder.join(written)).find_map(|path| self.on_disk(file, &path));
+            let starts = folders.filter(|&folder| Some(folder) == file.parent() || self.allowed.iter().any(|own| own == folder));
+            return starts.map(|folder| folder.join(written)).find_map(|path| self.on_disk(file, &path));
         };
         let members = self.archives.entry_ref(archive).or_insert_with(|| members(archive).unwrap_or_default());
         folders.take_while(|folder| folder.starts_with(archive)).find_map(|folder| {

@@ -10,7 +10,9 @@ use crate::rows;
 
 fn errors(builder: &CatalogBuilder) -> BTreeSet<String> {
     let findings = builder.check().unwrap();
-    findings.iter().filter(|found| found.severity() == Severity::Error).map(|found| found.message().into()).collect()
+    // A fault of the service's own mapping is reported under the name that the copy gives it.
+    let unnamed = |message: &str| message.rsplit("is mapped to the requirement").next().unwrap().to_owned();
+    findings.iter().filter(|found| found.severity() == Severity::Error).map(|found| unnamed(found.message())).collect()
 }
 
 /// Takes the first answer that each question offers.

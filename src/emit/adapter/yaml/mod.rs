@@ -3,6 +3,7 @@
 mod copy;
 mod filter;
 mod scope;
+mod values;
 mod wrapper;
 
 use std::collections::BTreeMap;
@@ -23,8 +24,8 @@ pub(super) const ENTRY: &str = "adapter.yaml";
 struct Handover {
     /// For each property that is mandatory on neither side, the value that the service has without it.
     optional: BTreeMap<String, Option<Tree>>,
-    /// The values of `--set`, by their names in the seam.
-    constants: Vec<(String, Tree)>,
+    /// What the node `service` assigns to each property of the seam.
+    values: Vec<(String, Tree)>,
     policies: Vec<(Tree, Tree)>,
     filter: Option<Tree>,
 }

@@ -16,8 +16,8 @@ pub(super) fn write(
     mut handover: Handover,
 ) -> Asked<Tree> {
     let seam_type = scope.import(scope.bundle.service) + &design.seam_type;
-    let passed = design.bound("property").map(|(own, _)| (own.seam.clone(), scope.call("get_input", &*own.name)));
-    let values = Tree::map(passed.chain(std::mem::take(&mut handover.constants)));
+    
+    let values = Tree::map(std::mem::take(&mut handover.values));
     let inner =
         sparse([("type", seam_type.into()), ("directives", Tree::list(["substitute"])), ("properties", values)]);
     let (mut nodes, mut types) = (Tree::map([(INNER, inner)]), Tree::Map(Vec::new()));
