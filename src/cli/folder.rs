@@ -11,13 +11,13 @@ use walkdir::WalkDir;
 
 use super::Outcome;
 use crate::diagnostic::Diagnostic;
-use crate::emit::adapter::AdapterFile;
+use crate::emit::adapter::{AdapterFile, whereabouts};
 use crate::source::Sources;
 
 /// Lists what was written, so that a later run can tell it from the user's work.
 const MANIFEST: &str = ".toscalog-adapter";
 
-/// A folder that is complete, and not yet in its place. It lies in a temporary one beside that place.
+/// A folder that is complete, and not yet in its place. It lies in a temporary one, in or above that place.
 pub(super) struct Draft {
     holder: TempDir,
     path: PathBuf,
@@ -53,7 +53,7 @@ fn digest(path: &Path) -> io::Result<u64> {
 }
 
 fn refuse_others(folder: &Path, inputs: &Sources) -> Outcome<()> {
-    let Ok(real) = folder.canonicalize() else { return Ok(()) };
+    let Ok(real) = whereabouts(folder).canonicalize() else { return Ok(()) };
     let refusal =
         |code, message: String| Err(Diagnostic::error(code, message).help("name a new or an empty folder").into());
     if inputs.iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input.starts_with(&real)) {
@@ -88,8 +88,9 @@ impl Draft {
     }
 
     fn fill(folder: &Path, files: &[AdapterFile]) -> io::Result<Self> {
-        let target = folder.canonicalize().or_else(|_| std::path::absolute(folder))?;
-        let beside = target.ancestors().skip(1).find(|above| above.is_dir()).unwrap_or(&target);
+        let target = whereabouts(folder);
+        let target = target.canonicalize().unwrap_or(target);
+        let beside = target.ancestors().find(|above| above.is_dir()).unwrap_or(&target);
         let holder = tempfile::Builder::new().prefix(".toscalog-").tempdir_in(beside)?;
         let path = holder.path().join("new");
         for file in files {
@@ -111,15 +112,30 @@ impl Draft {
 
     /// Puts the folder in its place. If that fails, what was there is put back.
     pub fn commit(self) -> Outcome<()> {
-        let earlier = self.holder.path().join("old");
-        let moved = || {
+        let mut done = Vec::new();
+        let moved = self.moves().and_then(|moves| {
+            moves.into_iter().try_for_each(|(from, to)| fs::rename(&from, &to).map(|()| done.push((to, from))))
+        });
+        moved.map_err(|cause| {
+            done.iter().rev().for_each(|(from, to)| _ = fs::rename(from, to));
+            unwritable(&self.target, &cause)
+        })
+    }
+
+    /// A folder that exists stays where it is, since it may be a mount point or somebody's current one.
+    fn moves(&self) -> io::Result<Vec<(PathBuf, PathBuf)>> {
+        if self.holder.path().parent() != Some(&self.target) {
             fs::create_dir_all(self.target.parent().unwrap_or(&self.target))?;
-            if let Ok(old) = self.target.metadata() {
-                fs::set_permissions(&self.path, old.permissions())?;
-                fs::rename(&self.target, &earlier)?;
+            return Ok(vec![(self.path.clone(), self.target.clone())]);
+        }
+        let mut moves = Vec::new();
+        for (from, to) in [(&*self.target, self.holder.path()), (&self.path, &self.target)] {
+            for entry in fs::read_dir(from)? {
+                let name = entry?.file_name();
+                moves.push((from.join(&name), to.join(name)));
             }
-            fs::rename(&self.path, &self.target).inspect_err(|_| _ = fs::rename(&earlier, &self.target))
-        };
-        moved().map_err(|cause| unwritable(&self.target, &cause))
+        }
+        moves.retain(|(from, _)| from != self.holder.path());
+        Ok(moves)
     }
 }

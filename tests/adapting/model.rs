@@ -32,7 +32,8 @@ struct Feature<'a> {
 fn parse<'a>(node: &'a str, lines: &'a [String]) -> Vec<Feature<'a>> {
     let feature = |line: &'a String| {
         let (line, outer) = line.split_once(" as ").map_or((&**line, None), |(line, outer)| (line, Some(outer)));
-        let ((kind, name), of_type) = line.split_once(':').map(|(a, b)| (a.split_once(' ').unwrap(), b.trim())).unwrap();
+        let ((kind, name), of_type) =
+            line.split_once(':').map(|(a, b)| (a.split_once(' ').unwrap(), b.trim())).unwrap();
         Feature { node, kind, name, of_type, outer }
     };
     lines.iter().map(feature).collect()
@@ -54,7 +55,8 @@ impl Feature<'_> {
     }
 
     fn signature(&self) -> Value {
-        let typed = |names: Vec<&str>| names.into_iter().map(|name| (name, json!({"type": "string"}))).collect::<Value>();
+        let typed =
+            |names: Vec<&str>| names.into_iter().map(|name| (name, json!({"type": "string"}))).collect::<Value>();
         let [inputs, outputs] = self.parameters().map(typed);
         sparse(json!({"inputs": inputs, "outputs": outputs}))
     }
@@ -96,14 +98,23 @@ impl Model {
 
     pub fn files(&self, syntax: Syntax) -> Vec<(&'static str, String)> {
         let inside: Vec<_> = self.nodes.iter().flat_map(|(node, lines)| parse(node, lines)).collect();
-        let synonyms = ("synonyms.dl", self.synonyms.iter().map(|(a, b)| format!("synonym({a:?}, {b:?}).\n")).collect());
+        let synonyms =
+            ("synonyms.dl", self.synonyms.iter().map(|(a, b)| format!("synonym({a:?}, {b:?}).\n")).collect());
         if syntax == Syntax::Xml {
             return vec![("lib/types.tosca", self.xml_types()), ("app/S.tosca", self.xml_service(&inside)), synonyms];
         }
         let is_two = syntax == Syntax::Two;
         let text = |tree: Value| {
-            let sections = sparse(tree).as_object().unwrap().iter().map(|(key, own)| format!("{key}: {own}\n")).collect::<String>();
-            format!("tosca_definitions_version: {}\n{sections}", if is_two { "tosca_2_0" } else { "tosca_simple_yaml_1_3" })
+            let sections = sparse(tree)
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(key, own)| format!("{key}: {own}\n"))
+                .collect::<String>();
+            format!(
+                "tosca_definitions_version: {}\n{sections}",
+                if is_two { "tosca_2_0" } else { "tosca_simple_yaml_1_3" }
+            )
         };
         let key = if is_two { "service_template" } else { "topology_template" };
         let service = json!({"imports": ["../lib/types.yaml"], key: self.topology(&inside, is_two)});
@@ -115,7 +126,8 @@ impl Model {
         for (name, own) in self.types() {
             let typed = |kind| each(&own, kind).map(|own| (own.name, json!({"type": own.of_type}))).collect::<Value>();
             let bounds = if is_two { "count_range" } else { "occurrences" };
-            let requirements = each(&own, "requirement").map(|own| json!({own.name: {"capability": own.of_type, bounds: [1, 1]}}));
+            let requirements =
+                each(&own, "requirement").map(|own| json!({own.name: {"capability": own.of_type, bounds: [1, 1]}}));
             let operations: Value = each(&own, "operation").map(|own| (own.name, own.signature())).collect();
             interfaces.insert(format!("{name}_Ops"), sparse(json!({"operations": operations})));
             let definition = json!({
@@ -145,9 +157,11 @@ impl Model {
             workflow["steps"] = json!({"only": {"target": own.node, "activities": [{"call_operation": call}]}});
             (own.id(), workflow)
         });
-        let ports = |kind| exposed(inside, kind).map(|(outer, own)| (outer, json!([own.node, own.name]))).collect::<Value>();
+        let ports =
+            |kind| exposed(inside, kind).map(|(outer, own)| (outer, json!([own.node, own.name]))).collect::<Value>();
         let operations: Value = exposed(inside, "operation").map(|(outer, own)| (outer, own.id())).collect();
-        let inputs = exposed(inside, "property").map(|(outer, own)| (outer, json!({"type": own.of_type, "default": own.value()})));
+        let inputs = exposed(inside, "property")
+            .map(|(outer, own)| (outer, json!({"type": own.of_type, "default": own.value()})));
         sparse(json!({
             "inputs": inputs.collect::<Value>(),
             "node_templates": nodes.collect::<Value>(),
@@ -164,20 +178,32 @@ impl Model {
     fn xml_types(&self) -> String {
         let (mut schemas, mut types) = (String::new(), String::new());
         for (name, own) in self.types() {
-            let members = each(&own, "property").map(|own| format!(r#"<xs:element name="{}" type="xs:{}"/>"#, own.name, own.of_type));
+            let members = each(&own, "property")
+                .map(|own| format!(r#"<xs:element name="{}" type="xs:{}"/>"#, own.name, own.of_type));
             let members = within("xs:sequence", members);
-            schemas += &format!(r#"<xs:element name="{name}Properties"><xs:complexType>{members}</xs:complexType></xs:element>"#);
-            let needs = each(&own, "requirement").map(|own| format!(r#"<RequirementDefinition name="{}" requirementType="t:Needs{}"/>"#, own.name, own.of_type));
-            let offers = each(&own, "capability").map(|own| format!(r#"<CapabilityDefinition name="{}" capabilityType="t:{}"/>"#, own.name, own.of_type));
+            schemas += &format!(
+                r#"<xs:element name="{name}Properties"><xs:complexType>{members}</xs:complexType></xs:element>"#
+            );
+            let needs = each(&own, "requirement").map(|own| {
+                format!(r#"<RequirementDefinition name="{}" requirementType="t:Needs{}"/>"#, own.name, own.of_type)
+            });
+            let offers = each(&own, "capability").map(|own| {
+                format!(r#"<CapabilityDefinition name="{}" capabilityType="t:{}"/>"#, own.name, own.of_type)
+            });
             let operations = each(&own, "operation").map(|own| {
-                let sides = ["InputParameter", "OutputParameter"].into_iter().zip(own.parameters()).map(|(side, names)| {
-                    within(&format!("{side}s"), names.iter().map(|name| format!(r#"<{side} name="{name}" type="xs:string"/>"#)))
-                });
+                let sides =
+                    ["InputParameter", "OutputParameter"].into_iter().zip(own.parameters()).map(|(side, names)| {
+                        within(
+                            &format!("{side}s"),
+                            names.iter().map(|name| format!(r#"<{side} name="{name}" type="xs:string"/>"#)),
+                        )
+                    });
                 format!(r#"<Operation name="{}">{}</Operation>"#, own.name, sides.collect::<String>())
             });
             types += &format!(r#"<NodeType name="{name}"><PropertiesDefinition element="t:{name}Properties"/>"#);
             types += &(within("RequirementDefinitions", needs) + &within("CapabilityDefinitions", offers));
-            types += &(within("Interfaces", [within(r#"Interface name="Ops""#, operations)].into_iter()) + "</NodeType>\n");
+            types +=
+                &(within("Interfaces", [within(r#"Interface name="Ops""#, operations)].into_iter()) + "</NodeType>\n");
         }
         for (name, parent) in [("Base", ""), ("Sub", r#"<DerivedFrom typeRef="t:Base"/>"#), ("Other", "")] {
             types += &format!(r#"<CapabilityType name="{name}">{parent}</CapabilityType>"#);
@@ -190,7 +216,10 @@ impl Model {
         let nodes = self.nodes.iter().map(|(node, _)| {
             let ports = |kind, tag: &str, prefix: &str| {
                 let own = exposed(inside, kind).map(|(_, own)| own).filter(|own| own.node == node);
-                own.map(|own| format!(r#"<{tag} id="{}" name="{}" type="t:{prefix}{}"/>"#, own.id(), own.name, own.of_type)).collect::<Vec<_>>()
+                own.map(|own| {
+                    format!(r#"<{tag} id="{}" name="{}" type="t:{prefix}{}"/>"#, own.id(), own.name, own.of_type)
+                })
+                .collect::<Vec<_>>()
             };
             let ports = within("Requirements", ports("requirement", "Requirement", "Needs").into_iter())
                 + &within("Capabilities", ports("capability", "Capability", "").into_iter());
@@ -201,7 +230,9 @@ impl Model {
             format!(r#"<PropertyMapping serviceTemplatePropertyRef="/*/{outer}" targetObjectRef="{node}" targetPropertyRef="/*/{name}"/>"#)
         });
         let members = within("t:SProperties", exposed(inside, "property").map(|(outer, _)| format!("<t:{outer}/>")));
-        let ports = |kind, tag: &'static str| exposed(inside, kind).map(move |(outer, own)| format!(r#"<{tag} name="{outer}" ref="{}"/>"#, own.id()));
+        let ports = |kind, tag: &'static str| {
+            exposed(inside, kind).map(move |(outer, own)| format!(r#"<{tag} name="{outer}" ref="{}"/>"#, own.id()))
+        };
         let operations = exposed(inside, "operation").map(|(outer, Feature { node, name, .. })| {
             format!(r#"<Operation name="{outer}"><NodeOperation nodeRef="{node}" interfaceName="Ops" operationName="{name}"/></Operation>"#)
         });
@@ -211,7 +242,8 @@ impl Model {
             within("Capabilities", ports("capability", "Capability")),
             within("Interfaces", [within(r#"Interface name="Outer""#, operations)].into_iter()),
         ];
-        let import = r#"<Import location="../lib/types.tosca" importType="http://docs.oasis-open.org/tosca/ns/2011/12"/>"#;
+        let import =
+            r#"<Import location="../lib/types.tosca" importType="http://docs.oasis-open.org/tosca/ns/2011/12"/>"#;
         let parts = within("BoundaryDefinitions", boundary.into_iter()) + &within("TopologyTemplate", nodes);
         definitions(&format!(r#"{import}<ServiceTemplate id="S">{parts}</ServiceTemplate>"#))
     }

@@ -39,7 +39,11 @@ fn example_2_plugs_in_with_a_node_for_the_surplus_requirement() {
 #[test]
 fn example_4_renames_a_property() {
     let wanted = ["capability C: Base", "requirement R: Sub", "property pA: string", "operation oA: x -> y"];
-    assert_adapts(&Model::new(&wanted, &[("n", S)], &[("pA", "p1")]), "flexible", &["C n.c", "R n.r", "pA n.a", "oA n.a"]);
+    assert_adapts(
+        &Model::new(&wanted, &[("n", S)], &[("pA", "p1")]),
+        "flexible",
+        &["C n.c", "R n.r", "pA n.a", "oA n.a"],
+    );
 }
 
 #[test]
@@ -106,7 +110,8 @@ fn web_environment(more: &[&str]) -> Model {
     Model::new(&[&ports, more].concat(), &[("server", &server), ("dbms", &dbms)], &synonyms)
 }
 
-const PORTS: [&str; 4] = ["WebAppRuntime server.rte", "MySQLRuntime dbms.rte", "OpSysContainer server.os", "Container dbms.os"];
+const PORTS: [&str; 4] =
+    ["WebAppRuntime server.rte", "MySQLRuntime dbms.rte", "OpSysContainer server.os", "Container dbms.os"];
 
 #[test]
 fn example_7_tells_operations_apart_by_their_outputs() {
@@ -127,6 +132,7 @@ fn example_8_joins_the_operations_of_two_nodes() {
         "operation Start: -> WebStarted MySQLStarted",
         "operation Stop: -> WebStopped MySQLStopped",
     ]);
-    let rest = ["HostName server.HostName", "Start server.Start", "Start dbms.Start", "Stop server.Stop", "Stop dbms.Stop"];
+    let rest =
+        ["HostName server.HostName", "Start server.Start", "Start dbms.Start", "Stop server.Stop", "Stop dbms.Stop"];
     assert_adapts(&model, "whitebox", &[&PORTS[..], &rest].concat());
 }

@@ -33,7 +33,8 @@ fn generate(random: &mut Rng, limit: usize) -> (Model, BTreeSet<String>) {
         model.wanted.push(format!("{kind} {name}: {wanted}"));
         let mut add = |random: &mut Rng, inner: String, of_type: &str, outer: Option<&str>| {
             let (node, features) = &mut model.nodes[random.usize(..3)];
-            features.push(format!("{kind} {inner}: {of_type}{}", outer.map_or(String::new(), |own| format!(" as {own}"))));
+            features
+                .push(format!("{kind} {inner}: {of_type}{}", outer.map_or(String::new(), |own| format!(" as {own}"))));
             leads.insert(format!("{name} {node}.{inner}"));
         };
         if kind == "requirement" && random.bool() {

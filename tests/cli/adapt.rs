@@ -55,7 +55,8 @@ fn the_examples_of_the_paper_adapt() {
         let (folder, path) = (Folder::empty(), format!("{PAPER}/{example}"));
         let synonyms = format!("{path}/synonyms.dl");
         let synonyms = if fs::exists(&synonyms).unwrap() { &synonyms } else { &path };
-        let out = folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, synonyms, "-o", "out"], more].concat());
+        let out = folder
+            .run(&[&["adapt", "--service", service, "--type", node_type, &path, synonyms, "-o", "out"], more].concat());
         let out = out.clean();
         assert!(out.contains(&format!("({level})")) && out.contains(binding), "{out}");
         assert_stands_alone(&folder, node_type);
@@ -64,15 +65,20 @@ fn the_examples_of_the_paper_adapt() {
 
 #[test]
 fn two_candidates_are_listed_and_one_is_chosen() {
-    let folder = with("topology_template: { node_templates: { a: { type: Box }, b: { type: Box, properties: { port: 2 } } } }");
+    let folder =
+        with("topology_template: { node_templates: { a: { type: Box }, b: { type: Box, properties: { port: 2 } } } }");
     adapt(&folder, &[]).says(2, &["needs-map", "--map port=a.port\n", "--map port=b.port\n", "S.yaml:3:3"]);
     adapt(&folder, &["--map", "prot=b.port"]).says(2, &["did you mean `port`"]);
     adapt(&folder, &["--map", "port=c.port"]).says(2, &["bad-map", "a.port"]);
     assert_eq!(folder.list(""), ["in"]);
-    let report: Value = serde_json::from_str(&adapt(&folder, &["--map", "port=b.port", "--format", "json"]).clean()).unwrap();
+    let report: Value =
+        serde_json::from_str(&adapt(&folder, &["--map", "port=b.port", "--format", "json"]).clean()).unwrap();
     assert_eq!(report["bindings"], json!([{"kind": "property", "name": "port", "targets": ["b.port"]}]));
     assert_eq!(report["files"], json!(["adapter.yaml", "service/S.yaml"]));
-    assert_eq!(ask(&folder, r#"node_property("S", Node, port, Value), function_call(Value, get_input)?"#).lines().count(), 1);
+    assert_eq!(
+        ask(&folder, r#"node_property("S", Node, port, Value), function_call(Value, get_input)?"#).lines().count(),
+        1
+    );
     assert_eq!(ask(&folder, r#"template_element(_I, "S", input, port), element_facet(_I, default, Value)?"#), "2\n");
 }
 
@@ -81,7 +87,10 @@ fn an_operation_is_not_bound_by_parameters_that_others_share() {
     let service = |parameters: &str| {
         let operations = format!("{{ start: {parameters}, stop: {parameters} }}");
         let types = format!("node_types: {{ N: {{ interfaces: {{ Life: {{ operations: {operations} }} }} }} }}");
-        Folder::with(&[("in/S.yaml", &format!("{HEADER}{types}\ntopology_template: {{ workflows: {{ Stop: {parameters} }} }}"))])
+        Folder::with(&[(
+            "in/S.yaml",
+            &format!("{HEADER}{types}\ntopology_template: {{ workflows: {{ Stop: {parameters} }} }}"),
+        )])
     };
     for parameters in ["{}", "{ inputs: { force: { type: boolean } } }"] {
         let run = adapt(&service(parameters), &[]);
@@ -92,7 +101,8 @@ fn an_operation_is_not_bound_by_parameters_that_others_share() {
 
 #[test]
 fn a_mandatory_input_is_asked_for_and_its_value_is_checked() {
-    let inputs = "port: { type: integer }, size: { type: integer, constraints: [ less_than: 9 ] }, tag: { type: string }";
+    let inputs =
+        "port: { type: integer }, size: { type: integer, constraints: [ less_than: 9 ] }, tag: { type: string }";
     let folder = with(&format!("topology_template: {{ inputs: {{ {inputs} }} }}"));
     adapt(&folder, &[]).says(2, &["needs-set", "--set size=VALUE", "--set tag=VALUE"]);
     adapt(&folder, &["--set", "size=10", "--set", "tag=x"]).says(2, &["less_than", "nothing was written"]);
@@ -123,7 +133,10 @@ topology_template:
     properties: { flavour: small, port: [ number ] }";
     let folder = Folder::with(&[("in/S.yaml", &format!("{HEADER}{text}"))]);
     adapt(&folder, &[]).clean();
-    assert_eq!(ask(&folder, "filter_property(_, _, Name, Operator, Value)?"), "Flavour\tequal\tsmall\nPort\tgreater_than\t1024\n");
+    assert_eq!(
+        ask(&folder, "filter_property(_, _, Name, Operator, Value)?"),
+        "Flavour\tequal\tsmall\nPort\tgreater_than\t1024\n"
+    );
     assert_eq!(ask(&folder, "substitutes(S, _, Node)?"), "S\tservice\n");
     assert_eq!(ask(&folder, r#"mapped_input("S", _, Input)?"#), "number\nowner\nowner_2\n");
     assert_stands_alone(&folder, "N");
@@ -147,7 +160,13 @@ topology_template: {{ node_templates: {{ a: {node} }} }}"
     ]);
     let more = ["--import-map", "https://example.org/hub=mirror", "--import-root", "root", "--format", "json"];
     let report: Value = serde_json::from_str(&adapt(&folder, &more).clean()).unwrap();
-    let files = ["adapter.yaml", "service/in/S.yaml", "service/in/scripts/make.sh", "service/mirror/types.yaml", "service/root/shared.yaml"];
+    let files = [
+        "adapter.yaml",
+        "service/in/S.yaml",
+        "service/in/scripts/make.sh",
+        "service/mirror/types.yaml",
+        "service/root/shared.yaml",
+    ];
     assert_eq!(report["files"], json!(files));
     assert!(report["notes"][0].as_str().unwrap().contains("`../private/key.pem`"));
     assert_eq!(folder.read("in/S.yaml"), service);
@@ -160,13 +179,18 @@ topology_template: {{ node_templates: {{ a: {node} }} }}"
 fn the_members_of_a_csar_are_unpacked() {
     let folder = Folder::with(&[("in/.keep", "")]);
     let node = "{ type: Box, interfaces: { Standard: { create: Scripts/make.sh } } }";
-    let service = format!("{HEADER}imports: [ Types/types.yaml ]\ntopology_template: {{ node_templates: {{ a: {node} }} }}");
-    let meta = "TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: test\nEntry-Definitions: Definitions/S.yaml\n";
+    let service =
+        format!("{HEADER}imports: [ Types/types.yaml ]\ntopology_template: {{ node_templates: {{ a: {node} }} }}");
+    let meta =
+        "TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: test\nEntry-Definitions: Definitions/S.yaml\n";
     let types = format!("{HEADER}{TYPES}");
     let mut zip = zip::ZipWriter::new(fs::File::create(folder.path("in/shop.csar")).unwrap());
-    for (name, text) in
-        [("TOSCA-Metadata/TOSCA.meta", meta), ("Definitions/S.yaml", &service), ("Types/types.yaml", &types), ("Scripts/make.sh", "make")]
-    {
+    for (name, text) in [
+        ("TOSCA-Metadata/TOSCA.meta", meta),
+        ("Definitions/S.yaml", &service),
+        ("Types/types.yaml", &types),
+        ("Scripts/make.sh", "make"),
+    ] {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
         zip.write_all(text.as_bytes()).unwrap();
     }
@@ -181,7 +205,9 @@ fn the_members_of_a_csar_are_unpacked() {
 fn types_of_one_name_stay_apart() {
     let defines = |node: &str, size: &str| {
         let data = format!("data_types: {{ Size: {{ derived_from: {size} }} }}");
-        format!("{HEADER}{data}\nnode_types: {{ {node}: {{ properties: {{ size: {{ type: Size, required: false }} }} }} }}\n")
+        format!(
+            "{HEADER}{data}\nnode_types: {{ {node}: {{ properties: {{ size: {{ type: Size, required: false }} }} }} }}\n"
+        )
     };
     let service = defines("Box", "string") + "topology_template: { inputs: { size: { required: false } } }";
     let folder = Folder::with(&[("in/S.yaml", &service), ("in/n.yaml", &defines("N", "integer"))]);
@@ -195,10 +221,14 @@ fn only_an_untouched_adapter_is_replaced() {
     let folder = with("topology_template: { node_templates: { a: { type: Box } } }");
     let to = |output: &str| folder.run(&["adapt", "--service", "S", "--type", "N", "in", "-o", output]);
     to("in").says(2, &["output-is-input"]);
+    to("absent/../in").says(2, &["output-is-input"]);
     to("in/S.yaml").says(2, &["output-is-input"]);
     folder.write("mine/notes.txt", "mine");
     to("mine").says(2, &["output-exists", "notes.txt"]);
     to("mine/notes.txt").says(2, &["output-exists"]);
+    fs::create_dir(folder.path("mine/empty")).unwrap();
+    to("mine/empty").clean();
+    assert_eq!(folder.list("mine/empty"), [".toscalog-adapter", "adapter.yaml", "service"]);
     to("deep/out").clean();
     let first = folder.read("deep/out/adapter.yaml");
     to("deep/out").clean();
@@ -220,22 +250,47 @@ fn the_faults_of_the_service_are_reported_with_its_adapter() {
 fn published_services_adapt_to_the_types_that_they_match() {
     let shared = std::env::var("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`");
     let jmeter = "ServiceTemplate@JMeterMasterOnly/ServiceTemplate.tosca";
-    let docker = ["--map", "name=DockerEngine.name", "--map", "scalable=DockerEngine.scalable", "--map", "host=DockerEngine.host"];
+    let docker = [
+        "--map",
+        "name=DockerEngine.name",
+        "--map",
+        "scalable=DockerEngine.scalable",
+        "--map",
+        "capability:host=DockerEngine.host",
+    ];
     let cases: [(&str, &str, &str, &[&str], &str); 4] = [
-        ("oasis-community/examples/1.3/tutorial", "Substitution Mapping Example", "SuperLoadBalancer", &[], "loadbalancer.algorithm"),
-        ("tosca-parser/samples/tests/data/topology_template", "databasesubsystem", "example.DatabaseSubsystem", &[], "db_app.password"),
+        (
+            "oasis-community/examples/1.3/tutorial",
+            "Substitution Mapping Example",
+            "SuperLoadBalancer",
+            &[],
+            "loadbalancer.algorithm",
+        ),
+        (
+            "tosca-parser/samples/tests/data/topology_template",
+            "databasesubsystem",
+            "example.DatabaseSubsystem",
+            &[],
+            "db_app.password",
+        ),
         ("tacker", "helloworld3_df_default", "SAMPLE.VNF", &[], "VNF.provider"),
         ("radon-particles", jmeter, "radon.nodes.docker.DockerEngine", &docker, "DockerEngine.name"),
     ];
     for (path, service, node_type, more, binding) in cases {
         let (folder, path) = (Folder::empty(), format!("{shared}/corpus/{path}"));
-        let run = folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, "-o", "out"], more].concat());
+        let run =
+            folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, "-o", "out"], more].concat());
         assert!(run.out.contains(binding), "{}{}", run.out, run.err);
         let query = format!("substitutes(_, _A, service), best_match(_A, {node_type:?}, Level)?");
         assert_eq!(ask(&folder, &query), "exact\n", "{service}");
         let messages = |path: &str| {
-            let findings: Vec<Value> = serde_json::from_str(&folder.run(&["check", path, "--format", "json"]).out).unwrap();
-            findings.into_iter().filter(|own| own["severity"] == "error").map(|own| own["message"].clone()).collect::<Vec<_>>()
+            let findings: Vec<Value> =
+                serde_json::from_str(&folder.run(&["check", path, "--format", "json"]).out).unwrap();
+            findings
+                .into_iter()
+                .filter(|own| own["severity"] == "error")
+                .map(|own| own["message"].clone())
+                .collect::<Vec<_>>()
         };
         let before = messages(&path);
         assert_eq!(messages("out").into_iter().find(|message| !before.contains(message)), None, "{service}");

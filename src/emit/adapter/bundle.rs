@@ -74,7 +74,7 @@ impl Bundle {
             self.members.entry(id).or_insert_with(|| {
                 pending.extend(self.layout.files[&id].imports.iter().map(|tie| tie.file));
                 let source = Arc::clone(pair.sources().get(id));
-                let (references, path) = (References::of(id, source.text()), whereabouts(source.name()));
+                let (references, path) = (References::of(id, source.text()), whereabouts(source.name().as_ref()));
                 Member { source, references, path, moves: Moves::new(), is_library }
             });
         }

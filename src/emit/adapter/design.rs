@@ -222,7 +222,12 @@ fn settings(
         } else if settings.iter().any(|setting| setting.input == *input) {
             errors.push(bad(format!("the input `{input}` is set twice"), "keep one `--set` for it"));
         } else if let Some(of_type) = inputs.get(input).cloned() {
-            settings.push(Setting { input: input.clone(), of_type, seam: names.fresh(input), value: Some(value.clone()) });
+            settings.push(Setting {
+                input: input.clone(),
+                of_type,
+                seam: names.fresh(input),
+                value: Some(value.clone()),
+            });
         } else {
             let error = bad(format!("`{service}` has no input `{input}`"), "write `--set INPUT=VALUE`");
             errors.push(error.suggest(input, inputs.keys().map(String::as_str)));

@@ -25,6 +25,8 @@ use self::bundle::Bundle;
 use self::design::Design;
 use self::pair::Pair;
 use self::payload::Payload;
+#[cfg(feature = "cli")]
+pub(crate) use self::payload::whereabouts;
 use crate::catalog::Catalog;
 use crate::diagnostic::Diagnostics;
 

@@ -43,8 +43,7 @@ impl Payload {
 }
 
 /// Where a file lies, as an absolute path. An archive counts as a folder, and so does the host of a URL.
-pub(super) fn whereabouts(name: &str) -> PathBuf {
-    let path = Path::new(name);
+pub(crate) fn whereabouts(path: &Path) -> PathBuf {
     let real = path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
     tidy(&real.or_else(|| Some(Path::new(".").canonicalize().ok()?.join(path))).unwrap_or_else(|| path.to_owned()))
 }
@@ -73,7 +72,8 @@ impl Finder {
         let written = written.trim_start_matches('/');
         let folders = file.ancestors().skip(1);
         let Some(archive) = folders.clone().find(|above| above.is_file()) else {
-            let starts = folders.filter(|&folder| Some(folder) == file.parent() || self.allowed.iter().any(|own| own == folder));
+            let starts =
+                folders.filter(|&folder| Some(folder) == file.parent() || self.allowed.iter().any(|own| own == folder));
             return starts.map(|folder| folder.join(written)).find_map(|path| self.on_disk(file, &path));
         };
         let members = self.archives.entry_ref(archive).or_insert_with(|| members(archive).unwrap_or_default());

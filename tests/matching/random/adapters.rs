@@ -52,7 +52,8 @@ fn adapters_match_exactly_and_add_no_error() {
             let (service, node_type) = pair.split_once(' ').unwrap();
             let adapter = adapt(&mut catalog, service, node_type);
             let texts = adapter.files.iter().map(|file| (file.path.to_str().unwrap(), file.text().unwrap()));
-            let shown: String = texts.clone().filter(|(name, _)| !name.ends_with("types.yaml")).map(|own| own.1).collect();
+            let shown: String =
+                texts.clone().filter(|(name, _)| !name.ends_with("types.yaml")).map(|own| own.1).collect();
             let alone = texts.fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text));
             let added = &errors(&alone) - &before;
             assert!(added.is_empty(), "{added:?}\n{shown}");

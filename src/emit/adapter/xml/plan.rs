@@ -60,7 +60,10 @@ pub(super) fn write(scope: &mut Scope<'_>, wanted: &Wanted) -> Tag {
                 [value(&source)].into_iter().chain(results).map(|to| association("dataOutputAssociation", &from, &to)),
             );
         }
-        let task = tag("serviceTask").with("id", &id).with("name", format!("{}.{}", call.interface, call.name)).with("tosca:nodeRef", INNER);
+        let task = tag("serviceTask")
+            .with("id", &id)
+            .with("name", format!("{}.{}", call.interface, call.name))
+            .with("tosca:nodeRef", INNER);
         elements.push(
             task.with("tosca:interfaceName", &call.interface).with("tosca:operationName", &call.name).holding(parts),
         );

@@ -37,7 +37,11 @@ pub(super) fn write(pair: &Pair<'_>, mut scope: Scope<'_>, service: Element<'_>)
         (if own.needs.is_empty() { &mut surplus } else { &mut needed }).push(inner);
     }
 
-    let values: Vec<_> = design.settings.iter().filter_map(|own| Some(tag(&scope.own(&own.input)).saying(own.value.as_ref()?))).collect();
+    let values: Vec<_> = design
+        .settings
+        .iter()
+        .filter_map(|own| Some(tag(&scope.own(&own.input)).saying(own.value.as_ref()?)))
+        .collect();
     let values = list("Properties", list(&scope.own(SEAM_PROPERTIES), values));
     let inner = tag("NodeTemplate").with("id", INNER).with("type", scope.own(&design.seam_type)).holding(values);
     let inner = inner.holding(list("Requirements", needed)).holding(list("Capabilities", capabilities));

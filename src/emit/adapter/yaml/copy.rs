@@ -37,7 +37,18 @@ pub(super) fn write<'a>(
     let old = topology.remove("substitution_mappings").unwrap_or(Tree::Map(Vec::new()));
     let seam = scope.node_type("The boundary of this service, as its adapter uses it.", []);
     let mappings = Tree::map([("node_type", &*design.seam_type)]);
-    let mut copy = Copy { pair, design, scope, topology, old, seam, mappings, demands: Vec::new(), handover: Handover::default(), notes };
+    let mut copy = Copy {
+        pair,
+        design,
+        scope,
+        topology,
+        old,
+        seam,
+        mappings,
+        demands: Vec::new(),
+        handover: Handover::default(),
+        notes,
+    };
     copy.properties()?;
     copy.settings()?;
     copy.attributes();
@@ -198,4 +209,3 @@ impl Copy<'_, '_> {
         Ok(())
     }
 }
-

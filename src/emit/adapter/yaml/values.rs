@@ -29,7 +29,8 @@ impl Copy<'_, '_> {
                     None if offer.is_inside() => None,
                     None => named(self.old.get("properties"), &offer.name).cloned(),
                 };
-                let value = self.demanded(feature, offer)?.unwrap_or_else(|| self.scope.call("get_input", &*feature.name));
+                let value =
+                    self.demanded(feature, offer)?.unwrap_or_else(|| self.scope.call("get_input", &*feature.name));
                 self.handover.values.push((feature.seam.clone(), value));
                 let mut definition = self.scope.schema(&feature.of_type);
                 if is_optional || mapping.is_none() || definition.entries().is_empty() {
@@ -52,7 +53,8 @@ impl Copy<'_, '_> {
         if offer.is_inside() || feature.input.is_some() || self.scope.is_two {
             return Ok(None);
         }
-        let known = self.pair.answers("mapped_value($S, property, $0, Value), not holds_call(Value, _)?", &[&offer.name])?;
+        let known =
+            self.pair.answers("mapped_value($S, property, $0, Value), not holds_call(Value, _)?", &[&offer.name])?;
         let value = known.values().first().map(|value| self.scope.constant(value, &feature.of_type));
         let clause = |value: &Tree| (feature.name.clone(), Tree::map([("equal", value.clone())]));
         self.demands.extend(value.iter().map(clause));
@@ -131,10 +133,13 @@ impl Copy<'_, '_> {
         for setting in &self.design.settings {
             let Some(text) = &setting.value else {
                 let mut definition = self.scope.schema(&setting.of_type);
-                *definition.entry("required") = self.pair.holds("mandatory_input(_, $S, $0)?", &[&setting.input])?.into();
+                *definition.entry("required") =
+                    self.pair.holds("mandatory_input(_, $S, $0)?", &[&setting.input])?.into();
                 if setting.of_type == "any" {
                     let own = self.design.of_kind("property").find(|own| own.name == setting.input);
-                    definition.entries_mut().extend(own.into_iter().flat_map(|own| self.scope.schema(&own.of_type).entries().to_vec()));
+                    definition
+                        .entries_mut()
+                        .extend(own.into_iter().flat_map(|own| self.scope.schema(&own.of_type).entries().to_vec()));
                 }
                 self.expose("properties", &setting.seam, definition, self.scope.parameter_mapping(&setting.input));
                 self.handover.values.push((setting.seam.clone(), self.scope.call("get_input", &*setting.input)));

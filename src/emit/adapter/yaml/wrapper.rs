@@ -16,7 +16,7 @@ pub(super) fn write(
     mut handover: Handover,
 ) -> Asked<Tree> {
     let seam_type = scope.import(scope.bundle.service) + &design.seam_type;
-    
+
     let values = Tree::map(std::mem::take(&mut handover.values));
     let inner =
         sparse([("type", seam_type.into()), ("directives", Tree::list(["substitute"])), ("properties", values)]);
