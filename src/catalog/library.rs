@@ -24,6 +24,8 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "plans.dl",
     "serving.dl",
     "mismatch.dl",
+    "nearness.dl",
+    "synonyms.dl",
     "adaptation.dl",
     "known_values.dl",
     "filters.dl",

@@ -1,5 +1,7 @@
 //! Finds the node type or the service that a user means by a name.
 
+use std::path::Path;
+
 use super::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
@@ -62,12 +64,18 @@ impl Catalog {
         choose("node type", name, &names).map_err(|error| self.failure(error))
     }
 
-    /// The full name of the service that `name` means. It may also be the path by which its file was loaded.
+    /// The full name of the service that `name` means. It may also be a path to its file.
     pub fn find_service(&mut self, name: &str) -> Result<String, Diagnostics> {
         let names = self.names("service(S)?")?;
-        let in_file = self.names(&format!("service_file(S, {})?", literal(name)))?;
-        match &in_file[..] {
-            [service] if !names.iter().any(|known| known == name) => Ok(service.clone()),
+        if names.iter().any(|known| known == name) {
+            return Ok(name.to_owned());
+        }
+        let real = Path::new(name).canonicalize().ok();
+        let is_named = |file: &str| file == name || (real.is_some() && Path::new(file).canonicalize().ok() == real);
+        let files = self.engine.query_library("service_file(S, File)?")?;
+        let in_file: Vec<_> = files.rows().filter(|row| row[1].as_text().is_some_and(is_named)).collect();
+        match in_file[..] {
+            [row] => Ok(row[0].to_string()),
             _ => choose("service", name, &names).map_err(|error| self.failure(error)),
         }
     }

@@ -1,9 +1,17 @@
 //! The embedder's entry: loads paths into an engine that has the TOSCA rules.
 
 mod check;
+#[cfg(feature = "cli")]
+pub(crate) mod comparison;
+#[cfg(feature = "cli")]
+pub(crate) mod gaps;
 mod library;
 mod lookup;
+#[cfg(feature = "cli")]
+mod nearness;
 mod plans;
+#[cfg(feature = "cli")]
+pub(crate) mod survey;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

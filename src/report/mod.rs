@@ -3,6 +3,8 @@
 pub(crate) mod explanation;
 mod findings;
 mod json;
+pub(crate) mod matching;
+pub(crate) mod matching_json;
 mod separated;
 mod table;
 

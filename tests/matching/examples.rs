@@ -66,3 +66,13 @@ fn the_lenient_level_overlooks_optional_properties_and_nothing_else() {
     assert!(rows(&mut catalog, r#"best_match(S, "shop.nodes.Database", lenient)?"#).is_empty());
     assert!(rows(&mut catalog, "matches(S, N, whitebox), not matches(S, N, lenient)?").is_empty());
 }
+
+#[test]
+fn examples_1_2_and_4_go_from_exact_to_flexible() {
+    let levels = r#"best_match("S", N, Level), not builtin_type(N)?"#;
+    let mut catalog = example(&["paper/outline"]);
+    assert_eq!(rows(&mut catalog, levels), ["N1 exact", "N2 plugin"]);
+    assert_eq!(rows(&mut catalog, r#"mismatch("S", "N3", plugin, Kind, Name, _)?"#), ["property pA"]);
+    let mut catalog = example(&["paper/outline", "paper/outline/synonyms.dl"]);
+    assert_eq!(rows(&mut catalog, levels), ["N1 exact", "N2 plugin", "N3 flexible"]);
+}

@@ -6,6 +6,7 @@ mod extensions;
 mod features;
 mod levels;
 mod library;
+mod mismatch;
 mod names;
 mod plans;
 mod random;

@@ -13,8 +13,8 @@ pub struct Verdict {
     pub node_type: String,
     /// Whether each of [`LEVELS`] holds.
     pub holds: [bool; 4],
-    /// How many features keep the pair from the loosest level.
-    pub obstacles: usize,
+    /// The kind and name of each feature that keeps the pair from the loosest level.
+    pub obstacles: BTreeSet<String>,
     /// Whether some operation is served by a plan and by nothing else.
     pub planned: bool,
 }
@@ -56,13 +56,13 @@ pub fn verdicts(model: &Model) -> Vec<Verdict> {
                 reading.exact(&boundary, wanted),
                 reading.plugin(&boundary, wanted),
                 reading.flexible(&boundary, wanted),
-                unmet == 0,
+                unmet.is_empty(),
             ];
             verdicts.push(Verdict {
                 service: name.clone(),
                 node_type: (*node_type).to_owned(),
-                holds: holds.map(|holds| holds && refused == 0),
-                obstacles: unmet + refused,
+                holds: holds.map(|holds| holds && refused.is_empty()),
+                obstacles: &unmet | &refused,
                 planned,
             });
         }
@@ -84,13 +84,14 @@ impl Reading<'_> {
         }
     }
 
-    fn refused_policies(&self, service: &Service, node_type: &str) -> usize {
+    fn refused_policies(&self, service: &Service, node_type: &str) -> BTreeSet<String> {
         let applies = |policy_type: &str| {
             let mut lists = self.model.lineage(policy_type).filter_map(|name| self.model.policy_types.get(name));
             let targets = lists.find(|targets| !targets.is_empty());
             targets.is_none_or(|targets| targets.iter().any(|target| self.extends(node_type, target)))
         };
-        service.policies.iter().filter(|(of_type, target)| target.is_none() && !applies(of_type)).count()
+        let refused = service.policies.iter().filter(|(of_type, target)| target.is_none() && !applies(of_type));
+        refused.map(|(of_type, _)| format!("policy {of_type}")).collect()
     }
 
     fn serves(&self, offer: &Offer, wanted: &Offer) -> bool {
@@ -130,8 +131,8 @@ impl Reading<'_> {
             && n.actions.iter().all(|wanted| s.actions.iter().any(|own| self.performs(own, wanted)))
     }
 
-    /// The number of unmatched features, and whether a plan was needed.
-    fn whitebox_obstacles(&self, s: &Features, inside: &Features, n: &Features) -> (usize, bool) {
+    /// The unmatched features, and whether a plan was needed.
+    fn whitebox_obstacles(&self, s: &Features, inside: &Features, n: &Features) -> (BTreeSet<String>, bool) {
         let actions: Vec<&Action> = s.actions.union(&inside.actions).collect();
         let offers =
             n.offers.iter().filter(|wanted| !s.offers.union(&inside.offers).any(|own| self.serves(own, wanted)));
@@ -139,7 +140,10 @@ impl Reading<'_> {
         let (planned, unplanned): (Vec<&Action>, Vec<&Action>) = (n.actions.iter())
             .filter(|wanted| !actions.iter().any(|own| self.performs(own, wanted)))
             .partition(|wanted| self.has_plan(&actions, wanted));
-        (offers.count() + needs.count() + unplanned.len(), !planned.is_empty())
+        let offers = offers.map(|offer| format!("{} {}", format!("{:?}", offer.kind).to_lowercase(), offer.name));
+        let needs = needs.map(|need| format!("requirement {}", need.name));
+        let actions = unplanned.iter().map(|action| format!("operation {}", action.name));
+        (offers.chain(needs).chain(actions).collect(), !planned.is_empty())
     }
 
     fn feeds(&self, given: (&String, &String), taken: (&String, &String)) -> bool {

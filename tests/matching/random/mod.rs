@@ -5,6 +5,7 @@
 mod adapters;
 mod draw;
 mod features;
+mod gaps;
 mod levels;
 mod model;
 mod services;
@@ -101,7 +102,7 @@ fn the_rules_agree_with_the_definitions() {
         for verdict in verdicts.iter().filter(|verdict| demanding(&verdict.node_type)) {
             let best = verdict.holds.iter().position(|&holds| holds).map(|level| LEVELS[level]);
             let plan = (verdict.planned && best.is_some()).then_some("plan");
-            for outcome in [best, plan, (verdict.obstacles == 1).then_some("near miss")].into_iter().flatten() {
+            for outcome in [best, plan, (verdict.obstacles.len() == 1).then_some("near miss")].into_iter().flatten() {
                 *tally.borrow_mut().entry(outcome).or_default() += 1;
             }
         }
@@ -130,7 +131,7 @@ fn bound_queries_agree_with_the_definitions_as_synonyms_come_and_go() {
                 model.synonyms.retain(|other| *other != pair);
             }
             let verdicts = verdicts(&model);
-            let close = |verdict: &&Verdict| verdict.obstacles <= 1 && verdict.node_type.starts_with("Node");
+            let close = |verdict: &&Verdict| verdict.obstacles.len() <= 1 && verdict.node_type.starts_with("Node");
             // The open query comes last, as its results could answer the others.
             for (service, node_type) in [(true, true), (true, false), (false, true), (false, false)] {
                 let pair = draw.any(verdicts.iter().filter(close)).unwrap_or(&verdicts[0]);
