@@ -187,6 +187,11 @@ impl Diagnostics {
         Self { list: self.list.iter().filter(|found| test(found)).cloned().collect(), files: self.files.clone() }
     }
 
+    /// Makes every error a warning.
+    pub fn make_warnings(&mut self) {
+        self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Warning);
+    }
+
     /// Makes every warning an error.
     pub fn make_errors(&mut self) {
         self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);

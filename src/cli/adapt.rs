@@ -9,6 +9,7 @@ use super::Outcome;
 use super::args::{Options, TextOrJson};
 use super::console::{Status, diagnose, note, print, report_loading};
 use super::folder::Draft;
+use super::inputs::pair;
 use crate::datalog::Value;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::emit::adapter::{Adapter, AdapterOptions, Binding};
@@ -32,17 +33,13 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Bind a feature of the node type to this one of the service
-    #[arg(long, value_name = "FEATURE=TARGET", value_parser = assignment)]
+    #[arg(long, value_name = "FEATURE=TARGET", value_parser = pair)]
     map: Vec<(String, String)>,
     /// Give a value to an input of the service that the node type cannot supply
-    #[arg(long, value_name = "INPUT=VALUE", value_parser = assignment)]
+    #[arg(long, value_name = "INPUT=VALUE", value_parser = pair)]
     set: Vec<(String, String)>,
     #[command(flatten)]
     report: TextOrJson,
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("it has no `=`")
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {

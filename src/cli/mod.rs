@@ -7,6 +7,7 @@ mod console;
 mod explain;
 mod files;
 mod folder;
+mod inputs;
 mod matching;
 mod query;
 mod repl;

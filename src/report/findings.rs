@@ -14,21 +14,26 @@ fn level(finding: &Diagnostic) -> &'static str {
     }
 }
 
-/// An array with one object to a line. A finding without a place has nulls for it.
+/// One of `findings` as an object. A finding without a place has nulls for it.
+pub(crate) fn to_json(findings: &Diagnostics, finding: &Diagnostic) -> Json {
+    let place = findings.location(finding);
+    json!({
+        "severity": level(finding),
+        "code": finding.code(),
+        "message": finding.message(),
+        "file": place.map(|place| place.file),
+        "line": place.map(|place| place.line),
+        "column": place.map(|place| place.column),
+        "hint": finding.hint(),
+        "count": finding.count(),
+    })
+}
+
+/// An array with one object to a line.
 pub(crate) fn write_json(findings: &Diagnostics, out: &mut impl Write) -> io::Result<()> {
     out.write_all(b"[")?;
     for (index, finding) in findings.iter().enumerate() {
-        let place = findings.location(finding);
-        let object = json!({
-            "severity": level(finding),
-            "code": finding.code(),
-            "message": finding.message(),
-            "file": place.map(|place| place.file),
-            "line": place.map(|place| place.line),
-            "column": place.map(|place| place.column),
-            "hint": finding.hint(),
-            "count": finding.count(),
-        });
+        let object = to_json(findings, finding);
         write!(out, "{}\n  {object}", if index == 0 { "" } else { "," })?;
     }
     out.write_all(if findings.is_empty() { b"]\n" } else { b"\n]\n" })

@@ -10,7 +10,7 @@ mod table;
 
 use std::io::{self, Write};
 
-pub(crate) use self::findings::{write_json as write_findings_json, write_sarif};
+pub(crate) use self::findings::{to_json as finding_json, write_json as write_findings_json, write_sarif};
 pub(crate) use self::table::{printable, write_columns};
 use crate::datalog::Answers;
 

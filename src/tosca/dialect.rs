@@ -9,7 +9,7 @@ use crate::document::{Document, Node};
 use crate::source::{FileId, SourceFile, Span};
 
 const VERSION_KEY: &str = "tosca_definitions_version";
-pub(super) const VERSION_2: &str = "tosca_2_0";
+pub(crate) const VERSION_2: &str = "tosca_2_0";
 const ZIP_SIGNATURE: &str = "PK\u{3}\u{4}";
 const ADD_VERSION: &str = "a TOSCA file starts with a line such as `tosca_definitions_version: tosca_simple_yaml_1_3`";
 const READABLE: &str = "the versions that can be read are `tosca_simple_yaml_1_0` to `tosca_simple_yaml_1_3`, `tosca_2_0`, \
@@ -49,7 +49,7 @@ pub(super) fn is_before_1_2(name: &str) -> bool {
 }
 
 /// The `x` of the version 1.x that `name` stands for.
-fn minor_version(name: &str) -> Option<usize> {
+pub(crate) fn minor_version(name: &str) -> Option<usize> {
     let url = name.strip_prefix("http://").or_else(|| name.strip_prefix("https://"));
     let (version, spellings) = match url.and_then(|url| url.strip_prefix("docs.oasis-open.org/tosca/ns/simple/yaml/")) {
         Some(version) => (version.trim_end_matches('/'), ["1.0.0", "1.0", "1.1", "1.2", "1.3"]),

@@ -14,6 +14,7 @@ use super::soundness::Soundness;
 use crate::source::{FileId, Span};
 
 /// An import of one of the user's files.
+#[derive(Clone)]
 pub(crate) struct Tie {
     pub file: FileId,
     pub prefix: String,

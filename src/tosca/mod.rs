@@ -36,11 +36,13 @@ use std::sync::Arc;
 
 pub(crate) use self::check::Validation;
 pub(crate) use self::check::define_conditions;
+pub(crate) use self::dialect::{VERSION_2, minor_version};
 pub use self::imports::ImportOptions;
 pub(crate) use self::imports::{is_url, tidy};
-pub(crate) use self::layout::Layout;
+pub(crate) use self::layout::{Layout, Tie};
 pub(crate) use self::quantity::define_quantities;
 pub use self::remote::RemoteOptions;
+pub(crate) use self::simple::FUNCTIONS;
 pub(crate) use self::xml::{TOSCA as XML_TOSCA, XML_SCHEMA, is_xml};
 
 use self::identity::Identities;

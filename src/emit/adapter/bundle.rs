@@ -42,7 +42,7 @@ pub(super) struct Bundle {
 }
 
 /// The path that leads from the file `from` to `to`.
-pub(super) fn relative(from: &Path, to: &Path) -> String {
+pub(crate) fn relative(from: &Path, to: &Path) -> String {
     let folder = from.parent().unwrap_or(from);
     let shared = shared_parts(folder, to);
     let up = folder.iter().skip(shared).map(|_| "..".into());

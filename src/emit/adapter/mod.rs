@@ -8,12 +8,12 @@
 //! `choice` settles what is bound to what, `design` gathers what the documents must say, `bundle` gathers the files
 //! that go with them, and `yaml` or `xml` writes them.
 
-mod bundle;
+pub(super) mod bundle;
 mod choice;
 mod design;
 mod operations;
 mod pair;
-mod payload;
+pub(super) mod payload;
 mod references;
 mod xml;
 mod yaml;

@@ -20,7 +20,7 @@ use hashbrown::HashMap;
 
 pub(super) use self::filters::OPERATORS as FILTER_OPERATORS;
 use self::shape::Entry;
-pub(super) use self::values::{FUNCTIONS, called_function};
+pub(crate) use self::values::{FUNCTIONS, called_function};
 use super::dialect::{VERSION_2, is_simple_profile};
 use super::unit::{Cell, Import, Kind, Unit};
 use crate::diagnostic::Diagnostic;

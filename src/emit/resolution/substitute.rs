@@ -1,0 +1,140 @@
+//! A service of the catalog, ready to be put in the place of a node.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::ask::{Asker, NodeType, quoted};
+use super::files::Origin;
+use super::topology::Topology;
+use super::trees::{Edit, name};
+use crate::diagnostic::Diagnostics;
+use crate::document::Tree;
+
+/// An inner node and one of its features.
+pub(super) type Port = (String, String);
+
+/// One entry of the requirement mappings.
+pub(super) struct RequirementMapping {
+    /// How many assignments it takes, if it says so.
+    pub count: Option<usize>,
+    /// A feature of "" is a selectable node, whose place the target takes.
+    pub ports: Vec<Port>,
+}
+
+/// What a property or an attribute is mapped to.
+pub(super) enum Mapped {
+    /// An input or an output.
+    Parameter(String),
+    /// A template, perhaps one of its capabilities or requirements, and a property or an attribute of that.
+    Inner(Vec<String>),
+    Constant(Tree),
+}
+
+pub(super) struct Substitute {
+    pub service: String,
+    pub topology: Topology,
+    /// That of the mappings.
+    pub origin: Origin,
+    pub types: HashMap<String, Rc<NodeType>>,
+    pub properties: HashMap<String, Mapped>,
+    pub attributes: HashMap<String, Mapped>,
+    pub capabilities: HashMap<String, Port>,
+    /// In the order written, which facts do not keep.
+    pub requirements: Vec<(String, RequirementMapping)>,
+    /// By interface and operation.
+    pub workflows: HashMap<(String, String), String>,
+    /// The same, to a node, an interface and an operation. Operations are "" for a whole interface.
+    pub operations: HashMap<(String, String), [String; 3]>,
+}
+
+impl Substitute {
+    pub fn new(service: &str, mut topology: Topology, asker: &mut Asker) -> Result<Self, Diagnostics> {
+        let mappings = topology.mappings.take().expect("a candidate has substitution mappings");
+        let s = quoted(service);
+        let mut types = HashMap::new();
+        for [node, id] in asker.rows(&format!("node({s}, Node, Type)"))? {
+            types.insert(node, asker.node_type(&id)?);
+        }
+        let mut values = |kind: &str, section: &str, predicate: &str| {
+            let mut found = HashMap::new();
+            for [own, parameter] in asker.rows(&format!("{predicate}({s}, Name, Parameter)"))? {
+                found.insert(own, Mapped::Parameter(parameter));
+            }
+            for [own, path @ ..] in
+                asker.rows::<4>(&format!("mapped_inner({s}, {kind}, Name, Template, Via, Inner)"))?
+            {
+                found.insert(own, Mapped::Inner(path.into_iter().filter(|step| !step.is_empty()).collect()));
+            }
+            let written = mappings.body.child(section).map(Tree::pairs).unwrap_or_default();
+            for [own] in asker.rows(&format!("mapped_value({s}, {kind}, Name, _)"))? {
+                let Some((_, value)) = written.iter().find(|(key, _)| name(key) == own) else { continue };
+                let value = value.get("value").filter(|_| value.entries().len() == 1).unwrap_or(value);
+                found.insert(own, Mapped::Constant(value.clone()));
+            }
+            Ok::<_, Diagnostics>(found)
+        };
+        let properties = values("property", "properties", "mapped_input")?;
+        let attributes = values("attribute", "attributes", "mapped_output")?;
+        let capabilities = asker.rows(&format!("mapped_capability({s}, Name, Node, Inner)"))?;
+        let workflows = asker.rows(&format!("mapped_operation({s}, Interface, Op, Workflow)"))?;
+        let operations = asker.rows::<5>(&format!("mapped_node_operation({s}, Interface, Op, Node, Its, Inner)"))?;
+        let ports = asker.rows(&format!("mapped_requirement({s}, Name, Node, Inner)"))?;
+        let written = mappings.body.child("requirements").map(Tree::pairs).unwrap_or_default();
+        let requirements =
+            written.into_iter().map(|(key, value)| requirement_mapping(key, value, &topology, &ports)).collect();
+        let origin = mappings.origin.clone();
+        topology.mappings = Some(mappings);
+        Ok(Self {
+            service: service.to_owned(),
+            topology,
+            origin,
+            types,
+            properties,
+            attributes,
+            capabilities: capabilities.into_iter().map(|[own, node, inner]| (own, (node, inner))).collect(),
+            requirements,
+            workflows: workflows.into_iter().map(|[interface, op, workflow]| ((interface, op), workflow)).collect(),
+            operations: operations.into_iter().map(|[interface, op, inner @ ..]| ((interface, op), inner)).collect(),
+        })
+    }
+
+    pub fn mappings_of(&self, requirement: &str) -> Vec<&RequirementMapping> {
+        let fitting = self.requirements.iter().filter(|(own, mapping)| own == requirement && !mapping.ports.is_empty());
+        fitting.map(|(_, mapping)| mapping).collect()
+    }
+
+    /// The entries of `properties` or `attributes` whose key is a TOSCA 2.0 path, each with its parameter.
+    pub fn path_mappings(&self, section: &str) -> Vec<(Vec<&str>, &str)> {
+        let written = self.topology.mappings.as_ref().and_then(|own| own.body.child(section)).map(Tree::pairs);
+        let paths = written.unwrap_or_default().into_iter().filter(|(key, _)| !key.items().is_empty());
+        paths
+            .filter_map(|(key, value)| {
+                Some((key.items().iter().map(name).collect(), value.one_or_more().first()?.spelling()?))
+            })
+            .collect()
+    }
+}
+
+/// `known` are the ports as the loader read them, which mends the spelling of a node.
+fn requirement_mapping(
+    key: &Tree,
+    value: &Tree,
+    topology: &Topology,
+    known: &[[String; 3]],
+) -> (String, RequirementMapping) {
+    let own = key.one_or_more().first().map_or("", name);
+    let count = key.items().get(1).map(|count| name(count).parse().unwrap_or(usize::MAX));
+    let value = value.child("mapping").unwrap_or(value);
+    let is_node = |tree: &Tree| tree.spelling().is_some_and(|node| topology.nodes.contains_key(node));
+    let is_pair = matches!(value.items(), [node, inner] if node.spelling().is_some() && inner.spelling().is_some());
+    let targets = if is_pair { std::slice::from_ref(value) } else { value.one_or_more() };
+    let port = |target: &Tree| match target.items() {
+        [node, inner] if is_node(node) => Some((name(node).to_owned(), name(inner).to_owned())),
+        [_, inner] => {
+            known.iter().find(|row| row[0] == own && row[2] == name(inner)).map(|row| (row[1].clone(), row[2].clone()))
+        }
+        _ => is_node(target).then(|| (name(target).to_owned(), String::new())),
+    };
+    (own.to_owned(), RequirementMapping { count, ports: targets.iter().filter_map(port).collect() })
+}

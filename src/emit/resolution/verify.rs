@@ -1,0 +1,95 @@
+//! Checks the flat template before it is written, and traces each error back to where its cause was written.
+
+use super::ask::Asker;
+use super::topology::Topology;
+use super::{HEADER, Resolver, Stop, is_error};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::document::{Document, Node};
+
+/// The keys that lead to what is written at `offset`.
+fn keys_at(node: Node<'_>, offset: usize) -> Vec<&str> {
+    let entries = node.entries().chain(node.items().flat_map(Node::entries));
+    let Some((key, value)) = entries.take_while(|(key, _)| key.span().range().start <= offset).last() else {
+        return Vec::new();
+    };
+    [key.spelling().unwrap_or_default()].into_iter().chain(keys_at(value, offset)).collect()
+}
+
+impl Resolver<'_> {
+    /// The flat template's text, if `check` has no error for it, nor for the values that inputs were given.
+    pub(super) fn checked(&mut self) -> Result<String, Stop> {
+        let settled = Topology { inputs: std::mem::take(&mut self.settled), ..Topology::default() };
+        if !settled.inputs.is_empty() {
+            let text = self.text(&settled);
+            let errors = self.errors(&text)?.filtered(|found| found.code() != "missing-key");
+            let traced = self.trace(&errors, &text, &settled)?;
+            self.report.findings.extend(traced);
+            self.go_on()?;
+        }
+        let mut text = self.text(&self.topology);
+        let mut errors = self.errors(&text)?;
+        // Only an input can take a bare number and hand on text, and other tools take one for text anywhere.
+        let is_bare =
+            |found: &&Diagnostic| found.code() == "wrong-value-type" && found.hint() == Some("put it in quotes");
+        let is_own = |found: &&Diagnostic| errors.location(found).is_some_and(|at| at.file == self.memory_name());
+        let bare: Vec<_> =
+            errors.iter().filter(is_bare).filter(is_own).filter_map(|found| Some(found.span()?.range())).collect();
+        if !bare.is_empty() {
+            let (mut quoted, mut next) = (String::new(), 0);
+            for range in &bare {
+                quoted.extend([&text[next..range.start], "'", &text[range.clone()], "'"]);
+                next = range.end;
+            }
+            text = quoted + &text[next..];
+            self.report.changes.push(format!("bare values that must be text are in quotes, {} in all", bare.len()));
+            errors = self.errors(&text)?;
+        }
+        let traced = self.trace(&errors, &text, &self.topology)?;
+        self.report.findings.extend(traced);
+        self.go_on().map(|()| text)
+    }
+
+    fn text(&self, topology: &Topology) -> String {
+        format!("{HEADER}{}", self.definitions.document(topology.tree(), false).to_yaml())
+    }
+
+    fn errors(&self, text: &str) -> Result<Diagnostics, Diagnostics> {
+        Ok(self.job.loader.clone().text(&self.memory_name(), text).check()?.filtered(is_error))
+    }
+
+    /// The errors of `text`, each at the place that its part came from. If one has no such place, all stay as they are.
+    fn trace(&self, errors: &Diagnostics, text: &str, topology: &Topology) -> Result<Vec<Diagnostic>, Stop> {
+        let document = Some(text).filter(|_| !errors.is_empty()).and_then(Document::glance);
+        let traced = |found: &Diagnostic| {
+            errors.location(found).filter(|at| at.file == self.memory_name())?;
+            let keys = keys_at(document.as_ref()?.root(), found.span()?.range().start);
+            let (origin, name, rest) = match keys[..] {
+                [_, section, name, ref rest @ ..] if let Some(own) = topology.find(section, name) => {
+                    (&own.origin, name, rest)
+                }
+                [section, name, ref rest @ ..] => (self.definitions.origin(section, name)?, name, rest),
+                _ => return None,
+            };
+            let error = Diagnostic::new(found.severity(), found.code().to_owned(), found.message());
+            let error = error.label(origin.below(rest).span(), format!("as `{name}` in the flat template"));
+            Some(found.hint().into_iter().fold(error, Diagnostic::help))
+        };
+        errors.iter().map(traced).collect::<Option<_>>().ok_or_else(|| Stop::Invalid(errors.clone()))
+    }
+
+    /// A call in a type serves all of its templates, so it cannot be rewritten for one.
+    pub(super) fn check_types_reach(&mut self, asker: &mut Asker) -> Result<(), Stop> {
+        for [node, requirement, writer, value, replaced] in
+            asker.rows("lost_value(Node, Name, Writer, Value, Instance)")?
+        {
+            let message = format!(
+                "the type `{writer}` reads `{value}` of `{replaced}`, which the node that replaces it does not have"
+            );
+            let origin = self.topology.nodes[&node].origin.below(&["requirements", &requirement]);
+            self.report
+                .findings
+                .push(origin.uncarried(message, "write the call in the template, or give the inner node that value"));
+        }
+        self.go_on()
+    }
+}

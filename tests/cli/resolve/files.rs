@@ -1,0 +1,75 @@
+//! Types, imports and paths of several files in one.
+
+use super::{Folder, HEADER, shop};
+
+/// A substitute for `Store` in a folder of its own, with a type `Helper` that it imports under a prefix.
+fn add_substitute(folder: &Folder, name: &str, size: u32, property: &str) {
+    let helper = format!(
+        "{HEADER}node_types:
+  Helper:
+    derived_from: tosca.nodes.Root
+    properties: {{ {property}: {{ type: integer, default: 0 }} }}
+    interfaces: {{ Standard: {{ operations: {{ create: make.sh }} }} }}
+  Special: {{ derived_from: Helper }}\n"
+    );
+    folder.write(&format!("{name}/lib/helper.yaml"), &helper);
+    let service = format!(
+        "{HEADER}imports: [../types.yaml, {{ file: lib/helper.yaml, namespace_prefix: my }}]
+repositories: {{ images: {{ url: 'https://example.org' }} }}
+topology_template:
+  substitution_mappings: {{ node_type: Store, substitution_filter: {{ properties: [size: {{ equal: {size} }}] }} }}
+  node_templates:
+    part:
+      type: my:Special
+      artifacts:
+        local: {{ type: tosca.artifacts.File, file: data/seed.sql }}
+        remote: {{ type: tosca.artifacts.File, file: disk.img, repository: images }}\n"
+    );
+    folder.write(&format!("{name}/{name}.yaml"), &service);
+}
+
+#[test]
+fn namesakes_get_a_name_each_and_paths_start_at_the_output() {
+    let folder = shop(
+        "
+  node_templates:
+    a: { type: Store, directives: [substitute] }
+    b: { type: Store, directives: [substitute], properties: { size: 2 } }",
+    );
+    std::fs::remove_file(folder.path("engine.yaml")).unwrap();
+    add_substitute(&folder, "one", 1, "first");
+    add_substitute(&folder, "two", 2, "second");
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.nodes(), ["a_part Special", "b_part Special_2"]);
+    assert_eq!(folder.flat("node_property(_, N, P, _)?"), ["a_part first", "b_part second"]);
+    let scripts = ["Helper ../one/lib/make.sh", "Helper_2 ../two/lib/make.sh"];
+    assert_eq!(folder.flat("operation_facet(T, _, _, implementation, F)?"), scripts);
+    assert_eq!(folder.flat("element_facet(_, file, F)?"), ["../one/data/seed.sql", "../two/data/seed.sql", "disk.img"]);
+
+    // Types that read the same are one only while their scripts are the same too.
+    add_substitute(&folder, "two", 2, "first");
+    ["one", "two"].iter().for_each(|name| folder.write(&format!("{name}/lib/make.sh"), "true"));
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.nodes(), ["a_part Special", "b_part Special"]);
+    folder.write("two/lib/make.sh", "false");
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.nodes(), ["a_part Special", "b_part Special_2"]);
+}
+
+#[test]
+fn the_result_is_the_same_each_time_and_replaces_no_input() {
+    let folder = shop(
+        "\n  node_templates: { db: { type: Store, directives: [substitute] }, app: { type: App, requirements: [store: db] } }",
+    );
+    let first = (folder.resolve(&[]).clean(), folder.read("out/flat.yaml"));
+    assert_eq!((folder.resolve(&[]).clean(), folder.read("out/flat.yaml")), first);
+    for input in ["main.yaml", "types.yaml", "engine.yaml"] {
+        let before = folder.read(input);
+        folder.run(&["resolve", "main.yaml", "--catalog", "engine.yaml", "-o", input]).says(2, &["is an input"]);
+        assert_eq!(folder.read(input), before);
+    }
+    folder.run(&["resolve", "out/flat.yaml", "-o", "out/flat.yaml"]).says(2, &["is an input"]);
+    folder.run(&["resolve", "out/flat.yaml", "-o", "out/again.yaml"]).clean();
+    assert_eq!(folder.read("out/again.yaml"), first.1);
+    folder.run(&["resolve", "types.yaml", "-o", "x.yaml"]).says(2, &["holds 0 topologies"]);
+}

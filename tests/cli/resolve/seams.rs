@@ -1,0 +1,171 @@
+//! What crosses the seam between a template and a substitute.
+
+use super::{Folder, HEADER, shop, topology};
+
+const STORE: &str = "db: { type: Store, directives: [substitute], properties: { size: 7 } }";
+
+#[test]
+fn values_and_relationships_cross_both_ways() {
+    let folder = shop(
+        "
+  inputs: { wanted: { type: integer } }
+  node_templates:
+    db_engine: { type: Disk }
+    db:
+      type: Store
+      directives: [substitute]
+      properties: { size: { get_input: wanted } }
+      capabilities: { data: { properties: { port: 5432 } } }
+      requirements: [disk: db_engine]
+    other: { copy: db, properties: { size: 3, label: { concat: [x, { get_property: [SELF, size] }] } } }
+    app:
+      type: App
+      properties: { setting: { get_attribute: [db, url] }, number: { get_property: [SELF, store, size] } }
+      requirements: [store: { node: db, capability: data }, dependency: other]",
+    );
+    let report = folder.resolve(&[]).clean();
+    assert!(report.contains("the requirement `store` of `App` no longer asks for `Store`"), "{report}");
+    let values = [
+        "app number {get_input:wanted}",
+        "app setting {get_attribute:[db_engine_2,address]}",
+        "db_engine_2 pages {get_input:wanted}",
+        "other_engine pages 3",
+        "other_engine title {concat:[x,3]}",
+    ];
+    assert_eq!(folder.values(), values);
+    let links = [
+        "app dependency other_engine",
+        "app dependency other_log",
+        "app store db_engine_2",
+        "db_engine_2 dependency db_log",
+        "db_engine_2 volume db_engine",
+        "other_engine dependency other_log",
+        "other_engine volume db_engine",
+    ];
+    assert_eq!(folder.links(), links);
+    assert_eq!(folder.flat("element_facet(_, capability, C)?"), ["socket"]);
+    assert_eq!(folder.flat("capability_assignment(_A, _, C), property_value(_A, port, P)?"), ["socket 5432"]);
+    assert_eq!(folder.flat("element_facet(I, constraints, C)?"), ["flat/inputs/wanted [{less_than:100}]"]);
+}
+
+#[test]
+fn groups_policies_and_workflows_follow_the_node() {
+    let folder = shop(&format!(
+        "
+  node_templates: {{ {STORE} }}
+  groups: {{ all: {{ type: tosca.groups.Root, members: [db] }} }}
+  policies: [backup: {{ type: Backup, targets: [db] }}]
+  workflows:
+    deploy:
+      steps:
+        make: {{ target: db, activities: [call_operation: Standard.create, set_state: created], on_success: [last] }}
+        last: {{ target: db, activities: [inline: idle] }}
+    idle: {{ steps: {{ rest: {{ target: all, activities: [set_state: started] }} }} }}
+policy_types: {{ Backup: {{ derived_from: tosca.policies.Root, targets: [Store] }} }}"
+    ));
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.flat("group_member(_, M)?"), ["db_engine", "db_log"]);
+    assert_eq!(folder.flat("policy_target(_, M)?"), ["db_engine", "db_log"]);
+    assert_eq!(folder.flat("type_setting(_T, targets, N), not builtin_type(_T)?"), ["Disk", "Engine", "Store"]);
+    let steps = "workflow_step(_S, \"flat/workflows/deploy\", N), element_facet(_S, target, T), \
+                 element_facet(_S, on_success, Next), element_activity(_S, I, _, A)?";
+    let expected =
+        ["make db_engine make_2 0 db_setup", "make db_engine make_2 1 created", "make_2 db_log last 0 created"];
+    assert_eq!(folder.flat(steps), expected);
+}
+
+#[test]
+fn substitutes_nest_and_see_the_values_that_reach_them() {
+    let folder = shop(&format!("\n  node_templates: {{ {STORE}, app: {{ type: App, requirements: [store: db] }} }}"));
+    let filter =
+        |clause| format!("node_type: Store\n    substitution_filter: {{ properties: [size: {{ {clause} }}] }}");
+    folder.edit("engine.yaml", "node_type: Store", &filter("less_than: 5"));
+    let cluster = format!(
+        "
+  substitution_mappings:
+    {}
+    properties: {{ size: [total] }}
+    capabilities: {{ data: [shard, data] }}
+  inputs: {{ total: {{ type: integer }}, each: {{ type: integer, default: 2 }}, name: {{ type: string }} }}
+  node_templates:
+    shard: {{ type: Store, directives: [substitute], properties: {{ size: {{ get_input: each }}, label: {{ get_input: name }} }} }}",
+        filter("greater_or_equal: 5")
+    );
+    folder.write("cluster.yaml", &topology(&cluster));
+    assert!(folder.resolve(&[]).clean().contains("new inputs: db_name"));
+    assert_eq!(folder.values(), ["db_shard_engine pages 2", "db_shard_engine title {get_input:db_name}"]);
+    assert!(folder.links().contains(&"app store db_shard_engine".to_owned()));
+    folder.resolve(&["--input", "db_name=12"]).clean();
+    assert!(folder.read("out/flat.yaml").contains("title: '12'"));
+
+    folder.edit("cluster.yaml", "default: 2", "default: 9");
+    folder.resolve(&[]).says(1, &["substitution-cycle", "cluster -> cluster", "cluster.yaml:"]);
+}
+
+#[test]
+fn what_cannot_cross_is_an_error_at_its_place() {
+    let cases = [
+        ("app: { type: App, properties: { setting: { get_attribute: [db, state] } } }", "this needs `state` of `db`"),
+        ("many: { copy: db, occurrences: [1, 3] }", "`many` stands for several nodes"),
+        ("own: { copy: db, artifacts: { a: a.sh } }", "`own` has `a` under `artifacts`"),
+        ("big: { copy: db, properties: { size: 500 } }", "`500` does not meet `less_than: 100`"),
+        ("odd: { copy: db, properties: { size: high } }", "wrong-value-type"),
+    ];
+    for (node, message) in cases {
+        let folder = shop(&format!("\n  node_templates:\n    {STORE}\n    {node}"));
+        folder.resolve(&[]).says(1, &[message, ".yaml:", "was not written"]);
+        assert!(!folder.path("out").exists());
+    }
+    let folder =
+        shop(&format!("\n  node_templates:\n    {STORE}\n    app: {{ type: App, requirements: [store: db] }}"));
+    folder.edit(
+        "types.yaml",
+        "setting: { type: string,",
+        "setting: { type: string, default: { get_attribute: [SELF, store, url] },",
+    );
+    folder.resolve(&[]).says(1, &["the type `App` reads `url` of `db`", "main.yaml:6"]);
+    folder.edit("engine.yaml", "capabilities: { data: [engine, socket] }", "");
+    folder.resolve(&[]).says(1, &["this needs the capability `data` of `db`", "main.yaml:6"]);
+}
+
+#[test]
+fn values_that_read_each_other_end_in_an_error() {
+    let folder = shop(
+        "
+  node_templates:
+    a: { type: Store, directives: [substitute], properties: { label: { get_property: [b, label] } } }
+    b: { type: Store, directives: [substitute], properties: { label: { get_property: [a, label] } } }",
+    );
+    folder.resolve(&[]).says(1, &["cycle"]);
+}
+
+#[test]
+fn a_flavour_is_picked_by_an_input_and_its_own_node_takes_the_values() {
+    let flavour = |name: &str| {
+        topology(&format!(
+            "
+  substitution_mappings: {{ node_type: Store, properties: {{ label: {name} }} }}
+  node_templates: {{ store: {{ type: Store }}, {name}: {{ type: Disk }} }}"
+        ))
+    };
+    let main = format!(
+        "{HEADER}imports: [types.yaml, small.yaml, large.yaml]
+topology_template:
+  inputs: {{ flavour: {{ type: string, constraints: [min_length: 2] }} }}
+  node_templates: {{ db: {{ type: Store, properties: {{ size: 4, label: {{ get_input: flavour }} }} }} }}\n"
+    );
+    let folder: Folder = shop("");
+    [("main.yaml", main), ("small.yaml", flavour("small")), ("large.yaml", flavour("large"))]
+        .iter()
+        .for_each(|(name, text)| folder.write(name, text));
+    let resolve = |more: &[&str]| folder.run(&[&["resolve", "main.yaml", "-o", "out/flat.yaml"], more].concat());
+    resolve(&[]).says(1, &["undecided-filter", "--input NAME=VALUE"]);
+    resolve(&["--input", "flavor=large"]).says(1, &["did you mean `flavour`?"]);
+    folder.write("values.yaml", "\u{feff}flavour: small\r\n");
+    resolve(&["--inputs", "values.yaml", "--input", "flavour=large"]).clean();
+    assert_eq!(folder.nodes(), ["db_large Disk", "db_store Store"]);
+    assert_eq!(folder.values(), ["db_store label large", "db_store size 4"]);
+    resolve(&["--inputs", "values.yaml"]).clean();
+    assert_eq!(folder.nodes(), ["db_small Disk", "db_store Store"]);
+    assert!(resolve(&["--choose", "db=large"]).clean().contains("with its filter undecided"));
+}
