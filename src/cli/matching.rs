@@ -7,7 +7,7 @@ use super::Outcome;
 use super::args::{Options, TextOrJson};
 use super::console::{Failure, Status, note, print, report_loading};
 use crate::catalog::Catalog;
-use crate::catalog::survey::{Listing, Survey, shipped_level};
+use crate::catalog::survey::{Listing, Survey, Types, shipped_level};
 use crate::report::matching::{self as text, Room, Subject};
 use crate::report::matching_json as json;
 
@@ -53,14 +53,15 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let service = arguments.service.as_deref().map(|name| catalog.find_service(name)).transpose()?;
     let node_type = arguments.node_type.as_deref().map(|name| catalog.find_node_type(name)).transpose()?;
     arguments.level.iter().try_for_each(|level| catalog.check_level(level))?;
-    if !catalog.has_services()? {
+    let has_services = catalog.has_services()?;
+    if !has_services {
         note("these paths hold no service template");
     }
     let found = match (service.as_deref(), node_type.as_deref()) {
         (Some(service), Some(node_type)) => arguments.one_pair(&mut catalog, service, node_type)?,
         (Some(service), None) => arguments.one_service(&mut catalog, service)?,
         (None, Some(node_type)) => arguments.one_type(&mut catalog, node_type)?,
-        (None, None) => arguments.overview(&mut catalog).map(|()| true)?,
+        (None, None) => arguments.overview(&mut catalog, has_services).map(|()| true)?,
     };
     // The process is about to end, and freeing a large catalog piece by piece would only delay that.
     std::mem::forget(catalog);
@@ -127,9 +128,9 @@ impl Arguments {
         })
     }
 
-    fn overview(&self, catalog: &mut Catalog) -> Outcome<()> {
+    fn overview(&self, catalog: &mut Catalog, has_services: bool) -> Outcome<()> {
         let mut survey = self.survey(catalog, [None, None])?;
-        let types = survey.types(self.all)?;
+        let types = if has_services { survey.types(self.all)? } else { Types::default() };
         let room = self.room(Room::OVERVIEW);
         let (mut listings, mut length) = (Vec::new(), 0);
         for name in &types.listed {

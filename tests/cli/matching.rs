@@ -92,6 +92,12 @@ fn what_was_asked_for_and_has_no_match_exits_with_1() {
 }
 
 #[test]
+fn paths_without_a_service_get_a_note_and_no_list_of_types() {
+    let run = run(&Folder::empty(), &[&paper("os/types.yaml")], "");
+    assert_eq!(run.says(0, &["these paths hold no service template"]), "");
+}
+
+#[test]
 fn example_2_plugs_in_and_says_what_keeps_it_from_exact() {
     let text = run(&Folder::empty(), &[&paper("outline")], "--service S --type N2").clean();
     shows(

@@ -9,8 +9,15 @@ capability_types:
     derived_from: Basic
 
 interface_types:
-  Management:
+  I1:
     derived_from: tosca.interfaces.Root
+    operations: { o1: {}, o2: {} }
+  I2:
+    derived_from: tosca.interfaces.Root
+    operations: { o3: {}, o4: {} }
+  I3:
+    derived_from: tosca.interfaces.Root
+    operations: { o1: {}, o2: {}, o3: {} }
 
 node_types:
   N1:
@@ -24,8 +31,8 @@ node_types:
     requirements:
       - r1: Basic
     interfaces:
-      i1: { type: Management, operations: { o1: {}, o2: {} } }
-      i2: { type: Management, operations: { o3: {}, o4: {} } }
+      i1: { type: I1 }
+      i2: { type: I2 }
 
   # It offers less than N1, and requires more.
   N2:
@@ -38,7 +45,7 @@ node_types:
       - r1: Extended
       - r2: Basic
     interfaces: &interfaces
-      i3: { type: Management, operations: { o1: {}, o2: {}, o3: {} } }
+      i3: { type: I3 }
 
   # It is N2 with pA in place of p1.
   N3:
