@@ -144,7 +144,8 @@ topology_template:
 
 #[test]
 fn imports_and_artifacts_come_along_and_nothing_else_does() {
-    let node = "{ type: 'lib:Box', artifacts: { key: ../private/key.pem }, interfaces: { Standard: { create: scripts/make.sh } } }";
+    let node = "{ type: 'lib:Box', artifacts: { key: ../private/key.pem }, \
+                interfaces: { Standard: { create: scripts/make.sh } } }";
     let service = format!(
         "# A licence.\n{HEADER}repositories: {{ hub: {{ url: 'https://example.org/hub' }} }}
 imports: [ {{ file: types.yaml, repository: hub, namespace_prefix: lib }}, shared.yaml ]
@@ -199,6 +200,30 @@ fn the_members_of_a_csar_are_unpacked() {
     assert_eq!(folder.read("out/service/Scripts/make.sh"), "make");
     assert_eq!(ask(&folder, "operation_facet(_, _, create, implementation, Path)?"), "../Scripts/make.sh\n");
     assert_stands_alone(&folder, "N");
+}
+
+#[test]
+fn a_profile_comes_along_and_counted_requirements_keep_their_turns() {
+    let profile = "tosca_definitions_version: tosca_2_0
+profile: example.parts:1.0
+capability_types: { Link: {} }
+node_types:
+  N: { requirements: [ UpLink: { capability: Link, count_range: [ 2, 2 ] } ], attributes: { ip: { type: string } } }
+  D: { requirements: [ uplink: { capability: Link, count_range: [ 2, 2 ] } ] }
+  Box: { requirements: [ out: { capability: Link, count_range: [ 1, 1 ] } ], attributes: { IP: { type: string } } }";
+    let service = "tosca_definitions_version: tosca_2_0
+imports: [ { profile: 'example.parts:1.0', namespace: p } ]
+service_template:
+  node_templates: { a: { type: 'p:Box' }, b: { type: 'p:Box' } }
+  substitution_mappings: { node_type: 'p:D', requirements: [ uplink: [ b, out ], uplink: [ a, out ] ] }";
+    let folder = Folder::with(&[("in/app/S.yaml", service), ("in/parts/profile.yaml", profile)]);
+    adapt(&folder, &["--map", "ip=b.IP"]).clean();
+    assert_stands_alone(&folder, "N");
+    folder.run(&["check", "--strict", "out/adapter.yaml"]).says(0, &[]);
+    assert_eq!(ask(&folder, r#"mapped_requirement_entry("S", uplink, Turn, _, Node, _)?"#), "0\tb\n1\ta\n");
+    let read =
+        r#"template_element(_O, "S", output, _), element_facet(_O, value, _V), function_argument(_V, At, Step)?"#;
+    assert_eq!(ask(&folder, read), "0\tb\n1\tIP\n");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Settles what each subject of `rules/adaptation.dl` is bound to: by `--map`, else by the evidence, else not at all.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::pair::{Asked, Pair};
 use crate::catalog::Plan;
@@ -18,8 +19,10 @@ pub(super) struct Choice {
     pub plan: Option<Plan>,
 }
 
-/// By kind and subject.
-pub(super) type Choices = BTreeMap<(String, String), Choice>;
+/// A kind and a name.
+type Subject = (String, String);
+
+pub(super) type Choices = BTreeMap<Subject, Choice>;
 
 impl From<String> for Choice {
     fn from(label: String) -> Self {
@@ -78,10 +81,9 @@ pub(super) fn choose(pair: &mut Pair<'_>, map: &[(String, String)]) -> Asked<Cho
     if errors.is_empty() {
         choices.extend(given);
         for [kind, subject] in subjects {
-            let key = (kind, subject);
-            if !choices.contains_key(&key) {
-                match chooser.unbound(&key.0, &key.1)? {
-                    Ok(choice) => drop(choices.insert(key, choice)),
+            if let Entry::Vacant(open) = choices.entry((kind.clone(), subject.clone())) {
+                match chooser.unbound(&kind, &subject)? {
+                    Ok(choice) => _ = open.insert(choice),
                     Err(error) => errors.push(error),
                 }
             }
@@ -124,7 +126,7 @@ impl Chooser<'_, '_> {
         format!("--map {}", argument(&format!("{kind}{name}={target}")))
     }
 
-    fn mapped(&mut self, feature: &str, target: &str) -> Asked<Result<((String, String), Choice), Diagnostic>> {
+    fn mapped(&mut self, feature: &str, target: &str) -> Asked<Result<(Subject, Choice), Diagnostic>> {
         let bad = |message: String| Diagnostic::error("bad-map", message);
         let (service, node_type) = (self.pair.service.clone(), self.pair.node_type.clone());
         let of_kind = |kind: &str| self.features.iter().filter(|[own, _]| own == kind).cloned().collect::<Vec<_>>();
@@ -219,7 +221,7 @@ impl Chooser<'_, '_> {
     fn clashes(&self, choices: &Choices) -> Vec<Diagnostic> {
         let mut taken = BTreeMap::new();
         let properties = choices.iter().filter(|((kind, _), choice)| kind == "property" && choice.label != NOTHING);
-        let clash = |((kind, name), Choice { label, .. }): (&(String, String), &Choice)| {
+        let clash = |((kind, name), Choice { label, .. }): (&Subject, &Choice)| {
             let first = taken.insert(label.clone(), name.clone())?;
             let message = format!("the properties `{first}` and `{name}` would both set `{label}`");
             let help = format!("map one elsewhere, or pass it nowhere with `{}`", self.flag(kind, name, NOTHING));
