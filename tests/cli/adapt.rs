@@ -227,6 +227,27 @@ service_template:
 }
 
 #[test]
+fn values_and_defaults_reach_the_inner_nodes_when_the_adapter_is_resolved() {
+    let properties = |rest| format!("given: {{ type: integer }}, unset: {{ type: integer, required: false }}, {rest}");
+    let (wanted, inner) =
+        (properties("Preset: { type: integer, default: 3 }"), properties("preset: { type: integer }"));
+    let types =
+        format!("{HEADER}node_types: {{ N: {{ properties: {{ {wanted} }} }}, Box: {{ properties: {{ {inner} }} }} }}");
+    let topology = |node| format!("topology_template: {{ node_templates: {{ {node} }} }}");
+    let service = topology("a: { type: Box, properties: { given: 10, unset: 20, preset: 30 } }");
+    let client = topology("n: { type: N, directives: [ substitute ], properties: { given: 1 } }");
+    let folder = Folder::with(&[
+        ("in/types.yaml", &types),
+        ("in/S.yaml", &format!("{HEADER}imports: [ types.yaml ]\n{service}")),
+        ("client.yaml", &format!("{HEADER}imports: [ in/types.yaml ]\n{client}")),
+    ]);
+    adapt(&folder, &[]).clean();
+    folder.run(&["resolve", "client.yaml", "--catalog", "out", "-o", "flat.yaml"]).clean();
+    let values = folder.run(&["query", "node_property(flat, _, Name, Value)?", "flat.yaml", "--format", "tsv"]);
+    assert_eq!(values.clean(), "given\t1\npreset\t3\nunset\t20\n");
+}
+
+#[test]
 fn types_of_one_name_stay_apart() {
     let defines = |node: &str, size: &str| {
         let data = format!("data_types: {{ Size: {{ derived_from: {size} }} }}");

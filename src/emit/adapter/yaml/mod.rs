@@ -6,7 +6,7 @@ mod scope;
 mod values;
 mod wrapper;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use self::scope::Scope;
@@ -22,8 +22,8 @@ pub(super) const ENTRY: &str = "adapter.yaml";
 /// What the wrapper takes over from the copy.
 #[derive(Default)]
 struct Handover {
-    /// For each property that is mandatory on neither side, the value that the service has without it.
-    optional: BTreeMap<String, Option<Tree>>,
+    /// The properties that are mandatory on neither side.
+    optional: BTreeSet<String>,
     /// What the node `service` assigns to each property of the seam.
     values: Vec<(String, Tree)>,
     policies: Vec<(Tree, Tree)>,

@@ -13,14 +13,14 @@ impl Copy<'_, '_> {
         let optional = self.pair.list(query, &[])?;
         for feature in self.design.of_kind("property") {
             let mut is_optional = optional.contains(&feature.name);
-            let mut default = None;
+
             if let Some(offer) = &feature.offer {
                 let input = match &feature.input {
                     None if offer.is_inside() => self.lift(feature, offer)?,
                     input => input.clone(),
                 };
                 if let Some(definition) = input.as_ref().and_then(|input| named(self.topology.get("inputs"), input)) {
-                    default = definition.get("default").filter(|value| **value != Tree::Plain("null".into())).cloned();
+                    let default = definition.get("default").filter(|value| **value != Tree::Plain("null".into()));
                     is_optional &=
                         default.is_some() || definition.get("required").and_then(Tree::spelling) == Some("false");
                 }
@@ -42,7 +42,7 @@ impl Copy<'_, '_> {
                 }
             }
             if is_optional {
-                self.handover.optional.insert(feature.name.clone(), default);
+                self.handover.optional.insert(feature.name.clone());
             }
         }
         Ok(())

@@ -54,18 +54,14 @@ pub(super) fn write(
     ]))
 }
 
+/// They have no defaults: those of the node type apply before the wrapper, and those of the service after it.
 fn inputs(pair: &mut Pair<'_>, design: &Design, scope: &mut Scope<'_>, handover: &Handover) -> Asked<Tree> {
-    let presets = pair.answers("preset($N, Name, Value), not holds_call(Value, _)?", &[])?;
     let descriptions = pair.table("inherited_facet($N, property, Name, description, Text)?", &[])?;
     Ok(Tree::map(design.of_kind("property").map(|own| {
         let mut input = scope.schema(&own.of_type);
         descriptions.get(&own.name).into_iter().for_each(|text| *input.entry("description") = text.as_str().into());
-        let preset = presets.rows().find(|row| row[0].as_text() == Some(&own.name));
-        match (preset, handover.optional.get(&own.name)) {
-            (Some(row), _) => *input.entry("default") = scope.constant(&row[1], &own.of_type),
-            (None, Some(Some(default))) => *input.entry("default") = default.clone(),
-            (None, Some(None)) => *input.entry("required") = false.into(),
-            (None, None) => {}
+        if handover.optional.contains(&own.name) {
+            *input.entry("required") = false.into();
         }
         (&*own.name, input)
     })))
