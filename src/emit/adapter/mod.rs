@@ -8,12 +8,12 @@
 //! `choice` settles what is bound to what, `design` gathers what the documents must say, `bundle` gathers the files
 //! that go with them, and `yaml` or `xml` writes them.
 
-pub(super) mod bundle;
+mod bundle;
 mod choice;
 mod design;
 mod operations;
 mod pair;
-pub(super) mod payload;
+mod payload;
 mod references;
 mod xml;
 mod yaml;
@@ -22,6 +22,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use self::bundle::Bundle;
+#[cfg(feature = "cli")]
+pub(crate) use self::bundle::relative;
 use self::design::Design;
 use self::pair::Pair;
 use self::payload::Payload;

@@ -52,7 +52,7 @@ impl Choices {
         self.given.contains_key(key)
     }
 
-    /// What the user chose for the subject, each by the name that `meaning` finds for it.
+    /// What the user chose for the subject.
     pub fn given(&mut self, key: &str) -> &[String] {
         self.asked.insert(key.to_owned());
         self.given.get(key).map_or(&[], Vec::as_slice)

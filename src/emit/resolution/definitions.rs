@@ -41,7 +41,7 @@ struct Definition {
     original: Tree,
     /// With paths that start at the output. It is absent if an import gives the type.
     moved: Option<Tree>,
-    /// The same for types that mean the same.
+    /// That of the original.
     digest: u64,
     origin: Origin,
 }
@@ -133,6 +133,8 @@ impl Definitions {
         let names = self.absorb(file, files)?;
         let mut topology = Topology::read(file);
         let templates: HashSet<_> = topology.nodes.keys().chain(topology.relationships.keys()).cloned().collect();
+        let mut mappings = topology.mappings.take();
+        mappings.iter_mut().filter_map(|own| own.body.child_mut("node_type")).for_each(|own| rename(own, &names));
         for (side, template) in topology.templates_mut() {
             slots::visit(&mut template.body, side, &mut |slot, tree| {
                 if slot == Slot::Type || slot == Slot::TypeOrTemplate && !templates.contains(name(tree)) {
@@ -147,7 +149,7 @@ impl Definitions {
             })?;
             self.move_paths("", &mut template.body, side, &template.origin)?;
         }
-        Ok(topology)
+        Ok(Topology { mappings, ..topology })
     }
 
     /// Makes the paths of artifacts start at the output, and returns the files.

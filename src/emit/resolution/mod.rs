@@ -6,6 +6,7 @@
 
 mod adapters;
 mod ask;
+mod binding;
 mod calls;
 mod choices;
 mod definitions;
@@ -41,7 +42,7 @@ use crate::catalog::{Catalog, CatalogBuilder};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Tree;
 use crate::emit::adapter::AdapterOptions;
-use crate::emit::adapter::payload::whereabouts;
+use crate::emit::adapter::whereabouts;
 use crate::source::FileId;
 
 /// The first line of a flat template.

@@ -10,30 +10,26 @@ use super::ask::{Asker, quoted};
 use super::calls::Paths;
 use super::choices::Subject;
 use super::links::{self, NodeTypes};
-use super::report::{Basis, Binding, Candidate, Substitution, Verdict};
+use super::report::{Basis, Candidate, Substitution, Verdict};
 use super::seam::{Namer, Seam, Seams};
 use super::substitute::Substitute;
-use super::topology::Assignment;
-use super::trees::{empty_map, name};
+use super::trees::name;
 use super::values::Inputs;
 use super::{DRAFT, Resolver, Stop, mentions};
 use crate::catalog::spelling;
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
-use crate::emit::adapter::payload::whereabouts;
+use crate::emit::adapter::whereabouts;
 use crate::tosca::minor_version;
 
 /// Nested substitutes can multiply without end, though none lies within itself.
 const MAX_NODES: usize = 500_000;
 
-/// A mandatory requirement that stays open is written out, so that it can be seen, up to this many times.
-const MAX_OPEN: usize = 1000;
-
 /// The substitute of each node that is to be replaced.
-type Picks = IndexMap<String, Rc<Substitute>>;
+pub(super) type Picks = IndexMap<String, Rc<Substitute>>;
 
 /// The candidates for each subject, from rows that start with the subject.
-fn by_subject(rows: Vec<[String; 5]>) -> HashMap<String, Vec<Candidate>> {
+pub(super) fn by_subject(rows: Vec<[String; 5]>) -> HashMap<String, Vec<Candidate>> {
     let mut all: HashMap<_, Vec<_>> = HashMap::new();
     rows.into_iter().for_each(|[subject, row @ ..]| Candidate::gather(all.entry(subject).or_default(), row));
     all
@@ -196,99 +192,6 @@ impl Resolver<'_> {
             }
         }
         Ok(picks)
-    }
-
-    fn bind(&mut self, picks: &Picks, asker: &mut Asker) -> Result<(), Stop> {
-        let mut verdicts = by_subject(asker.rows("target_verdict(Want, Node, Verdict, Clause, Value)")?);
-        let mut wants: HashMap<String, Vec<_>> = HashMap::new();
-        for [want, node, requirement, index, least, most] in asker.rows("want(Want, Node, Name, Index, Min, Max)")? {
-            let [index, least, most] = [index, least, most].map(|number| number.parse().unwrap_or(usize::MAX));
-            wants.entry(node).or_default().push((index, want, requirement, least, most));
-        }
-        let nodes: HashSet<_> = self.topology.nodes.keys().cloned().collect();
-        for (node, template) in &mut self.topology.nodes {
-            let Some(mut wants) = wants.remove(node) else { continue };
-            wants.sort_unstable();
-            let mut slots: Vec<_> = template.requirements().into_iter().map(|own| vec![own]).collect();
-            for (number, (index, want, requirement, least, most)) in wants.iter().enumerate() {
-                let namesakes =
-                    |wants: &[(_, _, String, _, _)]| wants.iter().filter(|own| own.2 == *requirement).count();
-                let suffix =
-                    if namesakes(&wants) > 1 { format!(".{}", namesakes(&wants[..=number])) } else { String::new() };
-                let (key, origin) =
-                    (format!("{node}.{requirement}{suffix}"), template.origin.below(&["requirements", requirement]));
-                let open = slots
-                    .get(*index)
-                    .map_or_else(|| Assignment::new(requirement, &empty_map()), |slot| slot[0].clone());
-                let is_fixed = open.node().is_some_and(|target| nodes.contains(target));
-                let candidates = verdicts.remove(want).unwrap_or_default();
-                let is_hopeless =
-                    candidates.iter().all(|own| own.verdict == Verdict::Rejected) && !self.choices.has(&key);
-                let may_stay = !is_fixed && (self.job.leave_open && is_hopeless);
-                let remedy = if is_fixed {
-                    "bind it to a node that suits the substitute"
-                } else {
-                    "add a node that fits, or pass `--leave-open`"
-                };
-                let subject = Subject {
-                    key: &key,
-                    origin: &origin,
-                    noun: "target",
-                    least: if may_stay { 0 } else { *least },
-                    most: *most,
-                    remedy,
-                };
-                if open.count().is_none() && !is_fixed && !self.job.leave_open {
-                    let message = format!("how many targets `{key}` needs is not known yet");
-                    self.report
-                        .findings
-                        .push(origin.uncarried(message, "give the count with `--input`, or pass `--leave-open`"));
-                    continue;
-                }
-                let picked = match open.count() {
-                    Some(_) => subject.pick(&candidates, self.choices.given(&key), &mut self.report),
-                    None => Some((Vec::new(), Basis::Only)),
-                };
-                let Some((targets, basis)) = picked.filter(|_| !is_fixed) else { continue };
-                let bound = targets.iter().map(|target| {
-                    let mut bound = open.clone();
-                    bound.set_node(target);
-                    bound
-                        .keys
-                        .entries_mut()
-                        .retain(|(key, _)| !matches!(name(key), "node_filter" | "count" | "optional" | "occurrences"));
-                    bound
-                });
-                match slots.get_mut(*index) {
-                    _ if targets.is_empty() && picks.contains_key(node) => template.mapped.push(requirement.clone()),
-                    Some(_) if targets.is_empty() => {}
-                    None if targets.is_empty() => slots.push(vec![open.clone(); (*least).min(MAX_OPEN)]),
-                    Some(slot) => *slot = bound.collect(),
-                    None => slots.push(bound.collect()),
-                }
-                self.report.bindings.push(Binding {
-                    node: node.clone(),
-                    requirement: requirement.clone(),
-                    targets,
-                    basis,
-                    candidates,
-                });
-            }
-            template.set_requirements(slots.concat());
-        }
-        for [node, requirement, lacking] in asker.rows("stays_open(Node, Name, Lacking)")? {
-            let open = vec![Assignment::new(&requirement, &empty_map()); lacking.parse().unwrap_or(1).min(MAX_OPEN)];
-            let template = &mut self.topology.nodes[&node];
-            template.set_requirements([template.requirements(), open].concat());
-            self.report.bindings.push(Binding {
-                node,
-                requirement,
-                targets: Vec::new(),
-                basis: Basis::Only,
-                candidates: Vec::new(),
-            });
-        }
-        Ok(())
     }
 
     /// `reported` is where the report's entries for `picks` start.

@@ -6,8 +6,8 @@ use super::files::Origin;
 use super::trees::{Edit, name};
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
-use crate::emit::adapter::bundle::relative;
-use crate::emit::adapter::payload::whereabouts;
+use crate::emit::adapter::relative;
+use crate::emit::adapter::whereabouts;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Slot {

@@ -22,7 +22,6 @@ pub(super) struct Ancestor {
 
 #[derive(Clone)]
 pub(super) struct Template {
-    /// All keys but `requirements`, which [`Self::requirements`] gives, are as in a file.
     pub body: Tree,
     pub origin: Origin,
     /// The abstract nodes that this lies within, outermost first.
@@ -107,6 +106,12 @@ impl Template {
         } else {
             *self.body.entry("requirements") = Tree::list(assignments.into_iter().map(Assignment::written));
         }
+    }
+
+    /// The key by which it stands for several nodes, if it does.
+    pub fn count_key(&self) -> Option<&'static str> {
+        let is_several = |count: &Tree| count.one_or_more().iter().any(|own| name(own) != "1");
+        ["count", "occurrences", "instance_count"].into_iter().find(|key| self.body.child(key).is_some_and(is_several))
     }
 
     /// The value that it assigns at the end of these keys.
@@ -230,7 +235,7 @@ impl Topology {
             ("workflows", map(&self.workflows)),
             ("outputs", map(&self.outputs)),
         ];
-        let written = sections.into_iter().filter(|(_, section)| !section.is_blank());
+        let written = sections.into_iter().filter(|(key, section)| *key == "node_templates" || !section.is_blank());
         Tree::Map(self.prose.iter().cloned().chain(written.map(|(key, section)| (key.into(), section))).collect())
     }
 }

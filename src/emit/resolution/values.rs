@@ -11,9 +11,6 @@ use super::trees::{Edit, Syntax, name};
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
 
-/// The keys that make several nodes of one template.
-const COUNTS: [&str; 3] = ["count", "occurrences", "instance_count"];
-
 /// The inputs of the flat template, and those that have been replaced by their values.
 pub(super) struct Inputs<'i> {
     pub open: &'i mut Section,
@@ -282,10 +279,7 @@ impl Seam {
                 }
             }
         }
-        let is_several = |key: &&str| {
-            self.node.body.child(key).is_some_and(|count| count.one_or_more().iter().any(|own| name(own) != "1"))
-        };
-        if let Some(key) = COUNTS.into_iter().find(is_several) {
+        if let Some(key) = self.node.count_key() {
             let message =
                 format!("`{}` stands for several nodes, and a flat template cannot repeat a substitute", self.name);
             findings.push(origin(&[key]).uncarried(message, "write a node template for each"));

@@ -21,7 +21,7 @@ impl Resolver<'_> {
         let settled = Topology { inputs: std::mem::take(&mut self.settled), ..Topology::default() };
         if !settled.inputs.is_empty() {
             let text = self.text(&settled);
-            let errors = self.errors(&text)?.filtered(|found| found.code() != "missing-key");
+            let errors = self.errors(&text)?;
             let traced = self.trace(&errors, &text, &settled)?;
             self.report.findings.extend(traced);
             self.go_on()?;

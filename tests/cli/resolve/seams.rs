@@ -169,3 +169,32 @@ topology_template:
     assert_eq!(folder.nodes(), ["db_small Disk", "db_store Store"]);
     assert!(resolve(&["--choose", "db=large"]).clean().contains("with its filter undecided"));
 }
+
+#[test]
+fn a_template_that_is_a_substitute_itself_keeps_its_boundary() {
+    let folder = shop(&format!(
+        "
+  substitution_mappings:
+    node_type: Engine
+    capabilities: {{ socket: [db, data] }}
+    requirements: {{ volume: [db, disk] }}
+    interfaces: {{ Standard: {{ start: spare.start }} }}
+  node_templates: {{ {STORE}, spare: {{ type: Disk }} }}"
+    ));
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.flat("mapped_capability(_, C, N, I)?"), ["socket db_engine socket"]);
+    assert_eq!(folder.flat("mapped_requirement(_, R, N, I)?"), ["volume db_engine volume"]);
+    assert_eq!(folder.flat("mapped_node_operation(_, _, O, N, _, _)?"), ["start spare"]);
+}
+
+#[test]
+fn a_requirement_that_is_not_mapped_still_orders_the_nodes() {
+    let folder = shop(
+        "\n  node_templates: { d: { type: Disk }, db: { type: Store, directives: [substitute], requirements: [disk: d] } }",
+    );
+    folder.edit("engine.yaml", "[dependency: log]", "[volume: log]");
+    folder.resolve(&[]).says(1, &["`volume` of `db_engine`, which has a target already"]);
+    folder.edit("engine.yaml", "requirements: { disk: [engine, volume] }", "");
+    folder.resolve(&[]).says(0, &["does not map `disk`, so `db` only waits for `d`"]);
+    assert_eq!(folder.links(), ["db_engine volume db_log", "db_log dependency d"]);
+}

@@ -103,3 +103,17 @@ fn a_mandatory_requirement_is_bound_though_it_is_not_assigned() {
     folder.resolve(&[]).clean();
     assert_eq!(folder.links(), ["f_pump plug full"]);
 }
+
+#[test]
+fn one_template_that_stands_for_several_nodes_takes_the_whole_count() {
+    let folder = garden("", "", "");
+    let main = "
+  node_templates:
+    cells: { type: Battery, count: 6 }
+    pump: { type: Device, requirements: [plug: { node: Battery, count: 2 }] }";
+    folder.write("main.yaml", &service(main));
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.flat("element_facet(_A, node_template, N), element_facet(_A, count, C)?"), ["cells 2"]);
+    folder.edit("main.yaml", ", count: 6", "");
+    folder.resolve(&[]).says(1, &["`pump.plug` needs 2 targets, and has 1"]);
+}
