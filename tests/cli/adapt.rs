@@ -248,6 +248,40 @@ fn values_and_defaults_reach_the_inner_nodes_when_the_adapter_is_resolved() {
 }
 
 #[test]
+fn a_plan_is_resolved_down_to_the_operations_of_the_inner_nodes() {
+    let operation = |name, input, output| {
+        format!("{name}: {{ inputs: {{ {input}: {{ type: string }} }}, outputs: {{ {output}: {{ type: string }} }} }}")
+    };
+    let node_type = |operations| format!("{{ interfaces: {{ Ops: {{ operations: {{ {operations} }} }} }} }}");
+    let inner = node_type([operation("find", "name", "url"), operation("get", "url", "path")].join(", "));
+    let types = format!("{HEADER}node_types: {{ N: {}, Box: {inner} }}", node_type(operation("fetch", "name", "path")));
+    let file =
+        |import, node| format!("{HEADER}imports: [ {import} ]\ntopology_template: {{ node_templates: {{ {node} }} }}");
+    let folder = Folder::with(&[
+        ("in/types.yaml", &types),
+        ("in/S.yaml", &file("types.yaml", "a: { type: Box }")),
+        ("client.yaml", &file("in/types.yaml", "n: { type: N, directives: [ substitute ] }")),
+        (
+            "os.yaml",
+            &file(&format!("'{PAPER}/os/types.yaml'"), "n: { type: OS, directives: [ substitute ] }")
+                .replace("substitute ]", "substitute ], properties: { DiskSpace: 9 GB }"),
+        ),
+    ]);
+    adapt(&folder, &[]).clean();
+    folder.run(&["resolve", "client.yaml", "--catalog", "out", "-o", "flat.yaml"]).says(0, &[]);
+    let query =
+        "activity_input(_, _, url, _V), function_argument(_V, 0, _N), node(_, _N, Type), function_argument(_V, 2, Op)?";
+    assert_eq!(folder.run(&["query", query, "flat.yaml", "--format", "tsv"]).clean(), "Box\tfind\n");
+
+    // These workflows are scripts, whose results no flat template can name.
+    let (os, synonyms) = (format!("{PAPER}/os"), format!("{PAPER}/os/synonyms.dl"));
+    let run =
+        folder.run(&["resolve", "os.yaml", "--level", "whitebox", "-o", "os-flat.yaml", "--catalog", &os, &synonyms]);
+    run.says(0, &["M_InstallPkg` is left out"]);
+    assert!(folder.read("os-flat.yaml").contains("DiskSize: 9 GB"));
+}
+
+#[test]
 fn types_of_one_name_stay_apart() {
     let defines = |node: &str, size: &str| {
         let data = format!("data_types: {{ Size: {{ derived_from: {size} }} }}");

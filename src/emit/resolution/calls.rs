@@ -188,6 +188,7 @@ impl<'p> Paths<'p> {
             template.body = first.unwrap_or_else(|| template.body.clone());
         }
         findings.append(&mut conflicts);
+        reader.drop_idle_workflows(topology, findings);
         if findings.iter().all(|found| found.severity() == Severity::Warning) {
             let rest =
                 topology.templates_mut().map(|(_, own)| reader.read(&mut own.body, Context::default(), &own.origin, 0));
@@ -203,7 +204,35 @@ struct Reader<'r> {
     gone: HashSet<&'r str>,
 }
 
+/// Whether the text is a scalar somewhere in the tree's values.
+fn mentions(tree: &Tree, text: &str) -> bool {
+    let mut inside = tree.items().iter().chain(tree.entries().iter().map(|(_, value)| value));
+    tree.spelling() == Some(text) || inside.any(|part| mentions(part, text))
+}
+
 impl Reader<'_> {
+    /// A substitute's workflow may read what has no name in a flat template, such as the result of an inlined
+    /// workflow. That is no reason to fail where nothing runs it.
+    fn drop_idle_workflows(&self, topology: &mut Topology, findings: &mut Vec<Diagnostic>) {
+        let is_stuck = |own: &super::topology::Template| {
+            let outcome = self.read(&mut own.body.clone(), Context::default(), &own.origin, 0);
+            outcome.is_err_and(|error| error.code() == "not-carried-over")
+        };
+        let inner = topology.workflows.iter().filter(|(_, own)| !own.lineage.is_empty() && is_stuck(own));
+        for workflow in inner.map(|(workflow, _)| workflow.clone()).collect::<Vec<_>>() {
+            let policies = topology.policies.iter().map(|(_, policy)| policy);
+            let mut users = topology.workflows.values().chain(policies).chain(&topology.mappings);
+            if !users.any(|user| mentions(&user.body, &workflow))
+                && let Some(dropped) = topology.workflows.shift_remove(&workflow)
+            {
+                let message =
+                    format!("the workflow `{workflow}` is left out, since a flat template cannot say what it reads");
+                let help = "give the outputs of the workflows that it calls a `value` that reads a node";
+                findings.push(Diagnostic::warning("not-carried-over", message).at(dropped.origin.span()).help(help));
+            }
+        }
+    }
+
     fn read(&self, tree: &mut Tree, context: Context<'_>, origin: &Origin, depth: usize) -> Result<(), Diagnostic> {
         let syntax = self.paths.syntax;
         syntax.rewrite(tree, &mut |function, arguments| {
@@ -239,6 +268,14 @@ impl Reader<'_> {
         let keyword = usize::from(matches!(name(rest.first()?), "CAPABILITY" | "RELATIONSHIP"));
         let (feature, tail) = (name(rest.get(keyword)?), &rest[keyword + 1..]);
         if function == "get_operation_output" {
+            // A workflow's output is what its `value` reads.
+            if let Some(workflow) = seam.substitute.workflows.get(&(feature.to_owned(), name(tail.first()?).to_owned()))
+            {
+                let outputs = seam.substitute.topology.workflows.get(workflow)?.body.child("outputs")?;
+                let (function, path) = syntax.call(outputs.child(name(tail.get(1)?))?.child("value")?)?;
+                let node = seam.names.get(name(path.first()?)).filter(|_| PATH_FUNCTIONS.contains(&function))?;
+                return Some(syntax.make(function, [&[node.as_str().into()], &path[1..]].concat()));
+            }
             let [node, interface, operation] = seam.operation(feature, name(tail.first()?))?;
             return call(&[&node, &interface, &operation], &tail[1..]);
         } else if function == "get_artifact" {
