@@ -102,7 +102,8 @@ impl Catalog {
     ///
     /// ```
     /// let mut catalog = toscalog::Catalog::builder().path("examples/paper/server").load()?;
-    /// let adapter = catalog.adapt("PaaSServer", "Server", &Default::default())?;
+    /// let options = toscalog::AdapterOptions { set: vec![("Release".into(), "7".into())], map: Vec::new() };
+    /// let adapter = catalog.adapt("PaaSServer", "Server", &options)?;
     /// assert_eq!(adapter.name, "PaaSServer_as_Server");
     /// # Ok::<(), toscalog::Diagnostics>(())
     /// ```
