@@ -12,6 +12,16 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::source::{FileId, Location, SourceFile, Sources, Span};
 
+/// How many candidates an error names.
+const LISTED: usize = 8;
+
+/// The first of `names` in backticks, and how many more there are.
+pub(crate) fn listing(names: &[impl AsRef<str>]) -> String {
+    let listed: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{}`", name.as_ref())).collect();
+    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+    listed.join(", ") + &more
+}
+
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {

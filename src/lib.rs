@@ -11,12 +11,17 @@ mod datalog;
 mod diagnostic;
 mod document;
 mod emit;
+mod placement;
 #[cfg(feature = "cli")]
 mod report;
 mod source;
 mod tosca;
 
 pub use catalog::{Catalog, CatalogBuilder, Feed, Operation, Plan, Plans, SHIPPED_RULES, Source, Step};
+pub use catalog::{
+    CloudPool, DeployCondition, PlacedNode, Placement, PlacementOptions, PlacementOutcome, Resources, Shortfall,
+    Subrequest,
+};
 pub use datalog::{
     Action, Answers, Budget, Cause, Column, Engine, Explanation, Fact, Facts, Heading, Inference, Interrupter,
     Obstacle, Predicate, Premise, Proof, Query, Row, Scalar, Script, Type, Value,

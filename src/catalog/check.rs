@@ -1,6 +1,6 @@
 //! Validation as the embedder calls it.
 
-use super::{CatalogBuilder, Prepared, within_limits};
+use super::{CatalogBuilder, Prepared, documents, within_limits};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::tosca::{self, Validation};
 
@@ -18,17 +18,22 @@ impl CatalogBuilder {
     /// ```
     pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
         let Prepared { mut engine, library, script, rule_files, templates } = self.prepare(Vec::new())?;
-        let loaded = tosca::load_to_check(&templates, &self.imports, engine.sources_mut());
+        let loaded = tosca::load_to_check(&templates, &self.imports, documents::recognise, engine.sources_mut());
         within_limits(&loaded, engine.sources())?;
-        if loaded.documents.is_empty() && loaded.diagnostics.is_empty() {
+        if loaded.documents.is_empty()
+            && loaded.others.is_empty()
+            && self.placement_files.is_empty()
+            && loaded.diagnostics.is_empty()
+        {
             let error = Diagnostic::error("nothing-to-check", "these paths hold no TOSCA file");
             return Err(Diagnostics::new(
                 vec![error.help("name a template, a CSAR or a folder of them")],
                 engine.sources(),
             ));
         }
-        let validation = Validation::new(&loaded);
+        let mut validation = Validation::new(&loaded);
         engine.add_facts(loaded.facts)?;
+        validation.include(self.read_others(&loaded.others, true, &mut engine)?.diagnostics);
         let mut findings = validation.findings(&mut engine, &rule_files)?;
         findings.extend(library.warnings.iter().chain(script.warnings.iter()).cloned());
         Ok(Diagnostics::new(findings, engine.sources()))

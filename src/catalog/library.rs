@@ -31,6 +31,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "filters.dl",
     "substitution.dl",
     "resolution.dl",
+    "placement.dl",
     "definitions.dl",
     "validation.dl",
     "valid_types.dl",

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use super::Catalog;
-use crate::diagnostic::{Diagnostic, Diagnostics};
-
-/// How many candidates an error names.
-const LISTED: usize = 8;
+use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 
 /// A name without the `@path` that tells it from its namesakes.
 pub(crate) fn spelling(name: &str) -> &str {
@@ -28,12 +25,6 @@ fn meanings<'a>(given: &str, names: &'a [String]) -> Vec<&'a str> {
         found.retain(|name| *name == normative || !name.starts_with("tosca.nodes."));
     }
     found
-}
-
-fn listing(names: &[impl AsRef<str>]) -> String {
-    let listed: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{}`", name.as_ref())).collect();
-    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-    listed.join(", ") + &more
 }
 
 fn choose(noun: &str, given: &str, names: &[String]) -> Result<String, Diagnostic> {

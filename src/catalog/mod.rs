@@ -3,12 +3,17 @@
 mod check;
 #[cfg(feature = "cli")]
 pub(crate) mod comparison;
+mod documents;
 #[cfg(feature = "cli")]
 pub(crate) mod gaps;
 mod library;
 mod lookup;
 #[cfg(feature = "cli")]
 mod nearness;
+mod placement;
+mod placement_choice;
+mod placement_facts;
+mod placement_files;
 mod plans;
 #[cfg(feature = "cli")]
 pub(crate) mod survey;
@@ -18,6 +23,10 @@ use std::sync::Arc;
 
 pub use self::library::SHIPPED_RULES;
 pub(crate) use self::lookup::spelling;
+pub use self::placement::{
+    CloudPool, DeployCondition, PlacedNode, Placement, PlacementOptions, PlacementOutcome, Resources, Shortfall,
+    Subrequest,
+};
 pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
 use crate::datalog::{Answers, Budget, Engine, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -32,6 +41,7 @@ pub struct CatalogBuilder {
     rules_folder: Option<PathBuf>,
     facts_folder: PathBuf,
     budget: Budget,
+    placement_files: Vec<(crate::placement::Kind, PathBuf)>,
 }
 
 /// TOSCA files and rules, loaded and ready for queries.
@@ -82,7 +92,7 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile, Diagnostics> {
 }
 
 impl CatalogBuilder {
-    /// Adds a TOSCA file, a folder to search for them, or a `.dl` file.
+    /// Adds a TOSCA file, a placement policy, request or pools file, a folder to search for them, or a `.dl` file.
     #[must_use]
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.push(Input::Path(path.into()));
@@ -129,15 +139,16 @@ impl CatalogBuilder {
     /// Like [`Self::load`], with more rule files, whatever their names.
     pub(crate) fn load_with(&self, rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
         let Prepared { mut engine, library, script, templates, .. } = self.prepare(rules)?;
-        let loaded = tosca::load(&templates, &self.imports, engine.sources_mut());
+        let loaded = tosca::load(&templates, &self.imports, documents::recognise, engine.sources_mut());
         within_limits(&loaded, engine.sources())?;
         engine.add_facts(loaded.facts)?;
-        let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).collect();
+        let others = self.read_others(&loaded.others, false, &mut engine)?;
+        let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).chain(others.diagnostics).collect();
         Ok(Catalog {
             findings: Diagnostics::new(findings, engine.sources()),
             engine,
             script,
-            left_out: loaded.left_out,
+            left_out: loaded.left_out + others.left_out,
             layout: Arc::new(loaded.layout),
         })
     }

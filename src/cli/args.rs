@@ -73,6 +73,7 @@ pub(super) enum Command {
     Explain(super::explain::Arguments),
     Adapt(super::adapt::Arguments),
     Resolve(super::resolve::Arguments),
+    Place(super::place::Arguments),
     /// Work with the shipped rules
     #[command(subcommand)]
     Rules(RulesCommand),

@@ -9,6 +9,7 @@ mod files;
 mod folder;
 mod inputs;
 mod matching;
+mod place;
 mod query;
 mod repl;
 mod resolve;
@@ -39,6 +40,7 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments, &options),
         Command::Adapt(arguments) => adapt::run(&arguments, &options),
         Command::Resolve(arguments) => resolve::run(&arguments, &options),
+        Command::Place(arguments) => place::run(&arguments, &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

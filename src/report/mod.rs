@@ -5,6 +5,7 @@ mod findings;
 mod json;
 pub(crate) mod matching;
 pub(crate) mod matching_json;
+pub(crate) mod placement;
 mod separated;
 mod table;
 

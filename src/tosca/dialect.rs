@@ -1,6 +1,7 @@
 //! Tells what kind of file a text is, and hands it to the reader of its dialect.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::unit::Unit;
 use super::{neighbours, simple, xml};
@@ -23,6 +24,8 @@ pub(super) enum Claim {
     Unversioned(Box<Diagnostic>),
     /// It is something else. The unit's error applies if the file was asked for.
     Foreign,
+    /// It is a document of this kind, which the caller reads. The error applies if it is imported.
+    Other(usize, Arc<SourceFile>),
 }
 
 /// Whether a folder's file of this name is worth opening.
@@ -119,8 +122,8 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
     (unit, claim)
 }
 
-/// Whether a text that does not parse has one of TOSCA's keys at its top level.
-fn looks_like_tosca(text: &str) -> bool {
+/// Whether a text has one of TOSCA's keys at its top level, told without parsing it.
+pub(super) fn looks_like_tosca(text: &str) -> bool {
     let top_key = |line: &str| {
         let key = line.split(':').next().unwrap_or(line).trim_matches(['"', '\'']);
         key.starts_with(VERSION_KEY) || simple::holds_definitions(key)

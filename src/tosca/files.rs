@@ -14,7 +14,7 @@ use super::inputs::{self, Content, Request, Role};
 use super::packages::{self, Package, Packages};
 use super::profiles::Profiles;
 use super::unit::{Import, Unit};
-use super::{Input, csar, neighbours, normative, remote, xml};
+use super::{Input, Other, Recogniser, csar, neighbours, normative, remote, xml};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
@@ -51,6 +51,8 @@ pub(super) struct File {
     pub folder: Option<PathBuf>,
     /// What `check` has to say of the manifest that names it.
     pub remarks: Vec<Diagnostic>,
+    /// What it is instead of TOSCA.
+    pub other: Option<Other>,
 }
 
 /// An import that was found.
@@ -94,7 +96,12 @@ struct Gathering {
 }
 
 /// Reads `inputs` and what they import, in the order found.
-pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Vec<File> {
+pub(super) fn gather(
+    inputs: &[Input],
+    options: &ImportOptions,
+    recognise: Recogniser,
+    sources: &mut Sources,
+) -> Vec<File> {
     let texts = inputs.iter().filter_map(|input| match input {
         Input::Text(text) => Some(tidy(Path::new(text.name()))),
         Input::Path(_) => None,
@@ -106,7 +113,7 @@ pub(super) fn gather(inputs: &[Input], options: &ImportOptions, sources: &mut So
     let mut packages = None;
     while !gathering.wave.is_empty() {
         gathering.candidates.reserve(gathering.wave.len());
-        for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, sources) {
+        for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, recognise, sources) {
             gathering.follow(candidate, leads);
         }
         if gathering.wave.is_empty() && !gathering.packages.is_empty() {
@@ -283,6 +290,9 @@ impl Candidate {
             Claim::Unversioned(error) if !is_imported => file.unit.diagnostics.insert(0, *error),
             // It keeps its index, and without an id or an error it is neither loaded nor left out.
             Claim::Foreign if role == Role::InFolder && !is_imported => (file.id, file.unit) = (None, Unit::default()),
+            Claim::Other(kind, text) if !is_imported => {
+                (file.unit, file.other) = (Unit::default(), Some(Other { kind, text, is_named: role == Role::Named }));
+            }
             _ if role == Role::SoleRoot => file.unit.diagnostics.extend(csar::check_sole_root(file.unit.version())),
             _ => {}
         }
@@ -301,15 +311,23 @@ fn fetch(path: &Path, home: &Home, options: &ImportOptions) -> Result<Arc<Source
 }
 
 /// Reads and lowers files in parallel. Their ids are given out in order, so that they are the same on every run.
-fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Sources) -> Vec<(Candidate, Leads)> {
+fn read(
+    wave: Vec<(Request, usize)>,
+    locator: &Locator<'_>,
+    recognise: Recogniser,
+    sources: &mut Sources,
+) -> Vec<(Candidate, Leads)> {
     let open = |(mut request, depth): (Request, usize)| {
         let text = match std::mem::replace(&mut request.content, Content::Unread) {
             Content::Unread => fetch(&request.path, &request.home, locator.options),
             Content::InMemory(text) => Ok(text),
             Content::Unreadable(error) => Err(*error),
         };
+        let is_input = matches!((request.role, &request.home), (Role::Named | Role::InFolder, Home::Disk));
+        let foreign = text.as_ref().ok().filter(|text| is_input && !dialect::looks_like_tosca(text.text()));
+        let other = foreign.and_then(|text| recognise(text.text()));
         let text = text.map_err(|error| (error, Claim::Declared)).and_then(|text| match request.role {
-            Role::InFolder if !dialect::may_be_tosca(text.text()) => {
+            Role::InFolder if other.is_none() && !dialect::may_be_tosca(text.text()) => {
                 Err((dialect::not_tosca(text.name()), Claim::Foreign))
             }
             _ if text.is_cut() || text.text().len() >= MAX_FILE_BYTES => {
@@ -319,6 +337,7 @@ fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Source
                     Claim::Declared,
                 ))
             }
+            _ if let Some(kind) = other => Err((dialect::not_tosca(text.name()), Claim::Other(kind, text))),
             _ => Ok(text),
         });
         (request, depth, text)
@@ -338,7 +357,7 @@ fn read(wave: Vec<(Request, usize)>, locator: &Locator<'_>, sources: &mut Source
         let leads = trace(&request, &mut unit, locator);
         let is_shipped = matches!(request.home, Home::Program);
         let Request { is_named, remarks, role, .. } = request;
-        let file = File { name, id, unit, links: Vec::new(), library: None, is_shipped, is_named, folder, remarks };
+        let file = File { name, id, unit, is_shipped, is_named, folder, remarks, ..File::default() };
         (Candidate { file, role, claim, depth }, leads)
     };
     registered.into_par_iter().map(lower).collect()

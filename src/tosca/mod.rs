@@ -40,7 +40,7 @@ pub(crate) use self::dialect::{VERSION_2, minor_version};
 pub use self::imports::ImportOptions;
 pub(crate) use self::imports::{is_url, tidy};
 pub(crate) use self::layout::{Layout, Tie};
-pub(crate) use self::quantity::define_quantities;
+pub(crate) use self::quantity::{amount_of, define_quantities};
 pub use self::remote::RemoteOptions;
 pub(crate) use self::simple::FUNCTIONS;
 pub(crate) use self::xml::{TOSCA as XML_TOSCA, XML_SCHEMA, is_xml};
@@ -62,6 +62,17 @@ pub(crate) enum Input {
     Text(Arc<SourceFile>),
 }
 
+/// Tells which of the caller's own kinds of document a text is. It is not asked about what looks like TOSCA.
+pub(crate) type Recogniser = fn(&str) -> Option<usize>;
+
+/// An input, or a file in an input folder, that is of one of those kinds.
+pub(crate) struct Other {
+    pub kind: usize,
+    pub text: Arc<SourceFile>,
+    /// The user named it, and not only a folder that holds it.
+    pub is_named: bool,
+}
+
 /// What the files say, and what is wrong with them.
 pub(crate) struct Loaded {
     /// The facts of the built-in types and of every sound file.
@@ -76,20 +87,34 @@ pub(crate) struct Loaded {
     pub documents: Vec<FileId>,
     /// Which files depend on which.
     pub layout: Layout,
+    /// The files that were set aside for the caller.
+    pub others: Vec<Other>,
 }
 
 /// Loads `inputs` and all that they import. The same inputs give the same result, in the same order.
-pub(crate) fn load(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
-    load_for(Purpose::Answers, inputs, options, sources)
+pub(crate) fn load(inputs: &[Input], options: &ImportOptions, recognise: Recogniser, sources: &mut Sources) -> Loaded {
+    load_for(Purpose::Answers, inputs, options, recognise, sources)
 }
 
 /// Like [`load`], but a file with errors still gives what facts it can, and every finding is listed at its place.
-pub(crate) fn load_to_check(inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
-    load_for(Purpose::Check, inputs, options, sources)
+pub(crate) fn load_to_check(
+    inputs: &[Input],
+    options: &ImportOptions,
+    recognise: Recogniser,
+    sources: &mut Sources,
+) -> Loaded {
+    load_for(Purpose::Check, inputs, options, recognise, sources)
 }
 
-fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources: &mut Sources) -> Loaded {
-    let files = files::gather(inputs, options, sources);
+fn load_for(
+    purpose: Purpose,
+    inputs: &[Input],
+    options: &ImportOptions,
+    recognise: Recogniser,
+    sources: &mut Sources,
+) -> Loaded {
+    let mut files = files::gather(inputs, options, recognise, sources);
+    let others = files.iter_mut().filter_map(|file| file.other.take()).collect();
     let mut soundness = Soundness::of_files(&files, purpose);
     let resolution = Resolution::new(&files, &soundness);
     let identities = Identities::new(&files, &resolution, &soundness);
@@ -100,5 +125,13 @@ fn load_for(purpose: Purpose, inputs: &[Input], options: &ImportOptions, sources
         files.iter().filter(|file| !file.is_shipped && !file.unit.is_refused).filter_map(|file| file.id).collect();
     let limits = files::limits_passed(&files);
     let layout = Layout::new((inputs, options), &files, (&resolution, &identities, &names), &soundness);
-    Loaded { facts, documents, limits, layout, left_out: soundness.left_out(), diagnostics: soundness.report(&files) }
+    Loaded {
+        facts,
+        others,
+        documents,
+        limits,
+        layout,
+        left_out: soundness.left_out(),
+        diagnostics: soundness.report(&files),
+    }
 }

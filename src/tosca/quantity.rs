@@ -84,7 +84,7 @@ fn dimension(type_name: &str) -> Option<&'static Dimension> {
 }
 
 /// The amount in base units, if `text` is a value of the `scalar-unit` type of that name.
-pub(super) fn amount_of(type_name: &str, text: &str) -> Option<f64> {
+pub(crate) fn amount_of(type_name: &str, text: &str) -> Option<f64> {
     match dimension(type_name)?.amount(&text.into())? {
         Value::Int(int) => Some(int as f64),
         Value::Float(float) => Some(float),

@@ -8,6 +8,7 @@ mod explain;
 mod limits;
 mod matching;
 mod piped;
+mod place;
 mod query;
 mod resolve;
 mod rules;

@@ -70,6 +70,11 @@ impl Validation {
         Self { documents: loaded.documents.clone(), stated, loading: loaded.diagnostics.clone() }
     }
 
+    /// Adds the findings of documents that are not TOSCA.
+    pub fn include(&mut self, findings: Vec<Diagnostic>) {
+        self.loading.extend(findings);
+    }
+
     /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
     pub fn findings(self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
         let definitions = Definitions::ask(engine)?;

@@ -32,7 +32,7 @@ struct Outcome {
 
 fn run(inputs: &[Input], options: &ImportOptions) -> Outcome {
     let mut sources = Sources::default();
-    Outcome { loaded: load(inputs, options, &mut sources), sources }
+    Outcome { loaded: load(inputs, options, |_| None, &mut sources), sources }
 }
 
 /// Loads named texts as they stand.
