@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Outcome;
 use crate::diagnostic::Diagnostic;
-use crate::source::Sources;
+use crate::source::{SourceFile, Sources};
 
 /// Writes `name` in `folder`, which is made if need be.
 pub(super) fn write(
@@ -32,10 +32,15 @@ pub(super) fn write(
     })
 }
 
-/// Fails if `output` is one of the files that were read.
+/// Fails if `output` is one of the files or archives that were read.
 pub(super) fn refuse_input(sources: &Sources, output: &Path, help: &str) -> Outcome<()> {
     let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if sources.iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input == target) {
+    // The name of an archive's member starts with the archive's path.
+    let on_disk = |file: &SourceFile| {
+        let archive = || Path::new(file.name()).ancestors().skip(1).find(|above| above.is_file());
+        file.path().or_else(archive)?.canonicalize().ok()
+    };
+    if sources.iter().filter_map(on_disk).any(|input| input == target) {
         let message = format!("`{}` is an input, and is not overwritten", output.display());
         return Err(Diagnostic::error("output-is-input", message).help(help).into());
     }

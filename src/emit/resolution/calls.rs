@@ -1,5 +1,7 @@
 //! Rewrites the calls that read an abstract node, by its name or along relationships, to read what replaced it.
 
+use std::cell::Cell;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::files::Origin;
@@ -13,6 +15,8 @@ use crate::document::Tree;
 
 /// How many values may lead one to the next.
 const MAX_DEPTH: usize = 100;
+/// How many values one call may bring in. Each that reads two others doubles them.
+const MAX_READS: usize = 10_000;
 
 /// What the keywords of a path stand for.
 #[derive(Clone, Copy, Default)]
@@ -148,7 +152,7 @@ impl<'p> Paths<'p> {
     pub fn redirect(&self, topology: &mut Topology, seams: &Seams, findings: &mut Vec<Diagnostic>) {
         let gone = seams.values().filter(|seam| seam.mirror.is_none());
         let gone = gone.filter_map(|seam| seam.node.body.word("type")).collect();
-        let reader = Reader { paths: self, seams, gone };
+        let reader = Reader { paths: self, seams, gone, reads: Cell::new(0) };
         let mut read = |tree: &mut Tree, context: Context<'_>, origin: Origin| {
             findings.extend(reader.read(tree, context, &origin, 0).err())
         };
@@ -202,6 +206,8 @@ struct Reader<'r> {
     seams: &'r Seams,
     /// The types of which a node is replaced by none of that type.
     gone: HashSet<&'r str>,
+    /// How many values the outermost call has brought in.
+    reads: Cell<usize>,
 }
 
 /// Whether the text is a scalar somewhere in the tree's values.
@@ -245,9 +251,9 @@ impl Reader<'_> {
                 self.paths.landing(arguments, context, self.seams).filter(|_| PATH_FUNCTIONS.contains(&function));
             let Some((node, rest)) = landing else { return Ok(None) };
             let Some(seam) = self.seams.get(node) else { return Ok(Some(syntax.make(function, path(&[node], rest)))) };
-            if depth > MAX_DEPTH {
-                let message =
-                    format!("this value of `{node}` depends on itself, or on more than {MAX_DEPTH} others in turn");
+            self.reads.set(if depth == 0 { 0 } else { self.reads.get() + 1 });
+            if depth > MAX_DEPTH || self.reads.get() > MAX_READS {
+                let message = format!("this value of `{node}` depends on itself, or on too many others");
                 return Err(Diagnostic::error("value-cycle", message)
                     .at(origin.span())
                     .help("give one of them a constant"));

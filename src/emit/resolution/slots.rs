@@ -26,7 +26,7 @@ pub(super) enum Side {
 
 type Visitor<'v> = &'v mut dyn FnMut(Slot, &mut Tree);
 
-fn values<'t>(section: &'t mut Tree) -> impl Iterator<Item = &'t mut Tree> {
+fn values(section: &mut Tree) -> impl Iterator<Item = &mut Tree> {
     section.pairs_mut().into_iter().map(|(_, value)| value)
 }
 

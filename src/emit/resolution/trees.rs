@@ -80,6 +80,9 @@ pub(super) fn empty_map() -> Tree {
 /// The functions whose first argument names a template, or is a keyword that stands for one.
 pub(super) const PATH_FUNCTIONS: [&str; 4] = ["get_property", "get_attribute", "get_artifact", "get_operation_output"];
 
+/// Is shown a call's function and arguments, and may give what is to stand in its place.
+type Replacer<'r, E> = &'r mut dyn FnMut(&str, &[Tree]) -> Result<Option<Tree>, E>;
+
 /// How a version of TOSCA writes a call.
 #[derive(Clone, Copy)]
 pub(super) struct Syntax {
@@ -109,11 +112,7 @@ impl Syntax {
     }
 
     /// Offers each call to `replace`, innermost first. What that returns is not searched again.
-    pub fn rewrite<E>(
-        self,
-        tree: &mut Tree,
-        replace: &mut dyn FnMut(&str, &[Tree]) -> Result<Option<Tree>, E>,
-    ) -> Result<(), E> {
+    pub fn rewrite<E>(self, tree: &mut Tree, replace: Replacer<'_, E>) -> Result<(), E> {
         match tree {
             Tree::List(items) => items.iter_mut().try_for_each(|item| self.rewrite(item, replace))?,
             Tree::Map(entries) => entries.iter_mut().try_for_each(|(_, value)| self.rewrite(value, replace))?,

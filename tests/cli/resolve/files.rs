@@ -73,3 +73,25 @@ fn the_result_is_the_same_each_time_and_replaces_no_input() {
     assert_eq!(folder.read("out/again.yaml"), first.1);
     folder.run(&["resolve", "types.yaml", "-o", "x.yaml"]).says(2, &["holds 0 topologies"]);
 }
+
+#[test]
+fn a_csar_brings_its_substitutes_and_is_not_overwritten() {
+    let folder = shop("\n  node_templates: { db: { type: Store, directives: [substitute] } }");
+    folder.edit("main.yaml", "[types.yaml]", "[types.yaml, engine.yaml]");
+    folder.write("TOSCA-Metadata/TOSCA.meta", "CSAR-Version: 1.1\nEntry-Definitions: main.yaml\n");
+    let pack = || {
+        let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("shop.csar")).unwrap());
+        for member in ["TOSCA-Metadata/TOSCA.meta", "main.yaml", "engine.yaml", "types.yaml"] {
+            archive.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut archive, folder.read(member).as_bytes()).unwrap();
+        }
+        archive.finish().unwrap();
+    };
+    pack();
+    folder.run(&["resolve", "shop.csar", "-o", "shop.csar"]).says(2, &["is an input"]);
+    folder.run(&["resolve", "shop.csar", "-o", "out/flat.yaml"]).clean();
+    assert_eq!(folder.nodes(), ["db_engine Engine", "db_log Disk"]);
+    folder.edit("engine.yaml", "log: { type: Disk }", "log: { type: Disk, artifacts: { seed: seed.sql } }");
+    pack();
+    folder.run(&["resolve", "shop.csar", "-o", "other.yaml"]).says(1, &["`seed.sql` lies in an archive"]);
+}

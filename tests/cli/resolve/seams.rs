@@ -198,3 +198,14 @@ fn a_requirement_that_is_not_mapped_still_orders_the_nodes() {
     folder.resolve(&[]).says(0, &["does not map `disk`, so `db` only waits for `d`"]);
     assert_eq!(folder.links(), ["db_engine volume db_log", "db_log dependency d"]);
 }
+
+#[test]
+fn values_that_double_at_each_step_end_in_an_error() {
+    let node = |number: usize| {
+        let earlier = format!("{{ get_property: [n{}, label] }}", number.saturating_sub(1));
+        let label = if number == 0 { "x".to_owned() } else { format!("{{ concat: [{earlier}, {earlier}] }}") };
+        format!("\n    n{number}: {{ type: Store, directives: [substitute], properties: {{ label: {label} }} }}")
+    };
+    let folder = shop(&format!("\n  node_templates:{}", (0..20).map(node).collect::<String>()));
+    folder.resolve(&[]).says(1, &["or on too many others"]);
+}
