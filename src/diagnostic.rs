@@ -22,6 +22,13 @@ pub(crate) fn listing(names: &[impl AsRef<str>]) -> String {
     listed.join(", ") + &more
 }
 
+/// Text as it may reach a terminal or a picture: its control characters are spelt out.
+#[cfg(feature = "cli")]
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {

@@ -32,6 +32,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "substitution.dl",
     "resolution.dl",
     "placement.dl",
+    "provisioning.dl",
     "definitions.dl",
     "validation.dl",
     "valid_types.dl",

@@ -74,6 +74,7 @@ pub(super) enum Command {
     Adapt(super::adapt::Arguments),
     Resolve(super::resolve::Arguments),
     Place(super::place::Arguments),
+    Plan(super::plan::Arguments),
     /// Work with the shipped rules
     #[command(subcommand)]
     Rules(RulesCommand),

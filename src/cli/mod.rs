@@ -10,6 +10,7 @@ mod folder;
 mod inputs;
 mod matching;
 mod place;
+mod plan;
 mod query;
 mod repl;
 mod resolve;
@@ -19,15 +20,16 @@ mod usage;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Arguments, Command, RulesCommand};
 use self::console::{Failure, Status};
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    if let Some(slip) = usage::slip(&arguments) {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some(slip) = usage::slip(&arguments, matches.subcommand_name().unwrap_or("repl")) {
         return ExitCode::from(Failure::from(slip).report() as u8);
     }
     let Arguments { command, paths, options } = arguments;
@@ -41,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::Adapt(arguments) => adapt::run(&arguments, &options),
         Command::Resolve(arguments) => resolve::run(&arguments, &options),
         Command::Place(arguments) => place::run(&arguments, &options),
+        Command::Plan(arguments) => plan::run(&arguments, &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

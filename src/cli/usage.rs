@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use clap::CommandFactory;
+use clap::builder::PossibleValue;
+use clap::{CommandFactory, ValueEnum};
 
 use super::args::{Arguments, Command};
 use crate::catalog::is_rule_file;
@@ -13,7 +14,26 @@ fn usage(message: String, help: &str) -> Diagnostic {
     Diagnostic::error("usage", message).help(help)
 }
 
-pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<Diagnostic> {
+/// A command writes the formats that its own `--format` shows. One that has no such option writes answers.
+fn foreign_format(parser: &clap::Command, name: &str, format: Format) -> Option<Diagnostic> {
+    let shown: Vec<_> = match parser.find_subcommand(name)?.get_arguments().find(|own| own.get_id() == "format") {
+        Some(own) => own.get_possible_values().into_iter().filter(|value| !value.is_hide_set()).collect(),
+        None => ["table", "csv", "tsv", "json"].map(PossibleValue::new).into(),
+    };
+    let shown: Vec<_> = shown.iter().map(PossibleValue::get_name).collect();
+    if shown.iter().any(|own| Format::from_str(own, false) == Ok(format)) {
+        return None;
+    }
+    let message = match format {
+        Format::Sarif => "only `check` writes SARIF".to_owned(),
+        _ => format!("`{name}` does not write the format `{}`", format.to_possible_value()?.get_name()),
+    };
+    let (last, others) = shown.split_last()?;
+    Some(usage(message, &format!("give `--format` one of `{}` or `{last}`", others.join("`, `"))))
+}
+
+/// `name` is that of the command.
+pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str) -> Option<Diagnostic> {
     let parser = Arguments::command();
     let commands = || parser.get_subcommands().map(clap::Command::get_name);
     let missing = || paths.iter().filter(|path| !path.exists()).filter_map(|path| path.to_str());
@@ -23,17 +43,8 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments) -> Option<
         let help = "the command comes first: `toscalog query 'BODY?' PATH...`";
         return Some(usage(format!("`{}` stands before the command", first.display()), help));
     }
-    match (command, options.format) {
-        (Some(Command::Check { .. }), Some(Format::Csv | Format::Tsv)) => {
-            return Some(usage("findings are not written as rows".into(), "use `--format text`, `json` or `sarif`"));
-        }
-        (Some(Command::Check { .. }), _) => {}
-        (_, Some(Format::Sarif)) => return Some(usage("only `check` writes SARIF".into(), "use `--format json`")),
-        (None | Some(Command::Repl { .. } | Command::Query { .. } | Command::Run { .. } | Command::Rules(_)), _) => {}
-        (_, Some(Format::Csv | Format::Tsv)) => {
-            return Some(usage("this report is not written as rows".into(), "use `--format text` or `json`"));
-        }
-        _ => {}
+    if let Some(error) = options.format.and_then(|format| foreign_format(&parser, name, format)) {
+        return Some(error);
     }
     match command {
         None => {

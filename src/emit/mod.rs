@@ -1,5 +1,14 @@
-//! Turns derived facts into files: adapters and resolved templates. Nothing here prints or writes to disk.
+//! Turns derived facts into files: adapters, resolved templates and plans. Nothing here prints or writes to disk.
 
 pub(crate) mod adapter;
 #[cfg(feature = "cli")]
+mod dot;
+mod markup;
+#[cfg(feature = "cli")]
+pub(crate) mod plan;
+#[cfg(feature = "cli")]
 pub(crate) mod resolution;
+#[cfg(feature = "cli")]
+pub(crate) mod service;
+#[cfg(feature = "cli")]
+mod values;

@@ -12,8 +12,9 @@ mod table;
 use std::io::{self, Write};
 
 pub(crate) use self::findings::{to_json as finding_json, write_json as write_findings_json, write_sarif};
-pub(crate) use self::table::{printable, write_columns};
+pub(crate) use self::table::write_columns;
 use crate::datalog::Answers;
+pub(crate) use crate::diagnostic::printable;
 
 /// How answers are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -30,6 +31,13 @@ pub(crate) enum Format {
     Json,
     /// A SARIF 2.1.0 log, for the findings of `check`
     Sarif,
+    // Only the commands that list one of these write it.
+    #[value(hide = true)]
+    Dot,
+    #[value(hide = true)]
+    Mermaid,
+    #[value(hide = true)]
+    Bpmn,
 }
 
 pub(crate) fn write_answers(answers: &Answers, format: Format, out: &mut impl Write) -> io::Result<()> {
@@ -37,6 +45,6 @@ pub(crate) fn write_answers(answers: &Answers, format: Format, out: &mut impl Wr
         Format::Table => table::write(answers, out),
         Format::Csv => separated::write_csv(answers, out),
         Format::Tsv => separated::write_tsv(answers, out),
-        Format::Json | Format::Sarif => json::write(answers, out),
+        _ => json::write(answers, out),
     }
 }

@@ -5,15 +5,10 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use crate::datalog::{Answers, Heading, Value};
+use crate::diagnostic::printable;
 
 /// A longer value sticks out, so that it does not push every other row wide.
 const MAX_COLUMN_WIDTH: usize = 80;
-
-/// Text as it may reach a terminal: its control characters are spelt out.
-pub(crate) fn printable(text: &str) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect()
-}
 
 /// Text is shown bare unless that could mislead, or drive the terminal.
 fn cell(value: &Value) -> (String, usize) {

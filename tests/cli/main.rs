@@ -9,6 +9,7 @@ mod limits;
 mod matching;
 mod piped;
 mod place;
+mod plan;
 mod query;
 mod resolve;
 mod rules;

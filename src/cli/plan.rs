@@ -1,0 +1,127 @@
+//! `toscalog plan`: the order in which a template's nodes are provisioned.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::args::{Options, formats};
+use super::console::{Status, diagnose, note, print, report_loading};
+use super::inputs::InputValues;
+use super::{Outcome, files};
+use crate::emit::plan::{Job, Place, Plan, Task};
+use crate::emit::service::Service;
+use crate::report::{Format, write_columns};
+use crate::source::SourceFile;
+
+/// Work out the order in which a template's nodes are provisioned, for people or for a BPMN engine
+#[derive(clap::Args)]
+#[command(after_help = "Example: toscalog plan examples/placement/wordpress.yaml --format bpmn -o wordpress.bpmn")]
+pub(super) struct Arguments {
+    /// The service template, or a CSAR
+    template: PathBuf,
+    /// Files and folders of the types that it needs, and .dl files
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The service to plan, where the template holds several
+    #[arg(long, value_name = "S")]
+    service: Option<String>,
+    /// How the plan is written [default: what the extension of FILE says, else text]
+    #[arg(long, value_parser = formats(&[
+        ("text", "A table, for people"),
+        ("json", "The tasks with their properties, for programs"),
+        ("dot", "A graph for Graphviz"),
+        ("bpmn", "An executable BPMN 2.0 process with its diagram"),
+    ]))]
+    format: Option<Format>,
+    /// Write the plan to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Give each task its context and pool, from what `toscalog place --format json` wrote
+    #[arg(long, value_name = "FILE")]
+    placement: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: InputValues,
+    /// Leave an open requirement to the connector, even if a node of the template could fulfil it
+    #[arg(long)]
+    leave_open: bool,
+    /// Plan the nodes that the placement leaves out, without a context
+    #[arg(long, requires = "placement")]
+    leave_unplaced: bool,
+    /// Treat what the plan leaves open as an error
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Arguments {
+    fn format(&self) -> Format {
+        let extension = self.output.as_deref().and_then(Path::extension).map(|found| found.to_ascii_lowercase());
+        self.format.unwrap_or(match extension.as_ref().and_then(|found| found.to_str()) {
+            Some("json") => Format::Json,
+            Some("dot" | "gv") => Format::Dot,
+            Some("bpmn") => Format::Bpmn,
+            _ => Format::Table,
+        })
+    }
+}
+
+pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    let Arguments { template, paths, service, output, placement, inputs, leave_open, leave_unplaced, .. } = arguments;
+    let job = Job {
+        inputs: &inputs.read()?,
+        placement: placement.as_deref(),
+        leave_open: *leave_open,
+        leave_unplaced: *leave_unplaced,
+    };
+    let mut catalog = options.catalog(&[std::slice::from_ref(template), paths].concat()).load()?;
+    let status = report_loading(&catalog);
+    let Some(mut service) = Service::find(&mut catalog, template, service.as_deref())? else {
+        return Ok(Status::Finding);
+    };
+    let (plan, mut findings) = Plan::new(&mut service, &job)?;
+    if arguments.strict {
+        findings.make_errors();
+    }
+    diagnose(&findings);
+    let Some(plan) = plan.filter(|_| !findings.has_errors()) else {
+        output.iter().for_each(|path| note(&format!("`{}` was not written", path.display())));
+        return Ok(Status::Finding);
+    };
+    let Some(output) = output else {
+        return print(|out| write(&plan, arguments.format(), out)).map(|()| status);
+    };
+    let read = catalog.engine().sources_mut();
+    let others = [template].into_iter().chain(placement).chain(&inputs.inputs);
+    others.filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
+    files::refuse_input(read, output, "name another file with `-o`")?;
+    let (folder, name) = (output.parent().unwrap_or(Path::new("")), output.file_name().unwrap_or_default());
+    files::write(folder, &name.to_string_lossy(), |out| write(&plan, arguments.format(), out))?;
+    Ok(status)
+}
+
+fn write(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<()> {
+    match format {
+        Format::Json => writeln!(out, "{:#}", plan.to_json()),
+        Format::Dot => out.write_all(plan.to_dot().as_bytes()),
+        Format::Bpmn => out.write_all(plan.to_bpmn().as_bytes()),
+        _ => write_table(plan, out),
+    }
+}
+
+fn write_table(plan: &Plan, out: &mut impl Write) -> io::Result<()> {
+    let row = |task: &Task| {
+        [
+            task.wave.to_string(),
+            task.action().to_owned(),
+            task.node.clone(),
+            task.node_type.clone(),
+            task.place.as_ref().map(Place::label).unwrap_or_default(),
+            plan.depends_on(task).collect::<Vec<_>>().join(", "),
+        ]
+    };
+    let rows = [["wave", "task", "node", "type", "place", "after"].map(str::to_owned)];
+    let rows = rows.into_iter().chain(plan.tasks.iter().map(row));
+    if plan.tasks.iter().any(|task| task.place.is_some()) {
+        write_columns("", rows, out)
+    } else {
+        write_columns("", rows.map(|[wave, task, node, kind, _, after]| [wave, task, node, kind, after]), out)
+    }
+}

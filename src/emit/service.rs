@@ -1,0 +1,124 @@
+//! One service that is turned into a document: the questions to the rules, and what is found wrong on the way.
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+
+use crate::catalog::Catalog;
+use crate::datalog::{Answers, Value};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::source::Span;
+
+/// How many findings of one code are shown.
+const SHOWN: usize = 10;
+
+pub(crate) struct Service<'c> {
+    catalog: &'c mut Catalog,
+    pub name: String,
+}
+
+/// Each with the id of its element, or with the end of that id, such as `nodes/web`.
+#[derive(Default)]
+pub(crate) struct Findings(IndexSet<(String, Diagnostic)>);
+
+impl Findings {
+    pub fn add(&mut self, element: String, finding: Diagnostic) {
+        self.0.insert((element, finding));
+    }
+}
+
+/// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
+fn lies_in(file: &str, template: &Path) -> bool {
+    let real = |path: &Path| path.ancestors().find_map(|part| part.canonicalize().ok());
+    let mut root: PathBuf = real(template).unwrap_or_default();
+    for part in ["TOSCA.meta", "TOSCA-Metadata"] {
+        if root.ends_with(part) {
+            root.pop();
+        }
+    }
+    real(Path::new(file)).is_some_and(|file| file.starts_with(root))
+}
+
+impl<'c> Service<'c> {
+    /// The service of that name, or else the one that the template is. There is none if the template is broken.
+    pub fn find(catalog: &'c mut Catalog, template: &Path, name: Option<&str>) -> Result<Option<Self>, Diagnostics> {
+        if let Some(name) = name {
+            return Ok(Some(Self { name: catalog.find_service(name)?, catalog }));
+        }
+        let findings = catalog.findings();
+        let is_own = |found: &Diagnostic| findings.location(found).is_none_or(|at| lies_in(at.file, template));
+        if findings.iter().any(|found| found.severity() == Severity::Error && is_own(found)) {
+            return Ok(None);
+        }
+        let mut own = Self { catalog, name: String::new() };
+        let mut services =
+            own.texts("service_file(S, File), Importers = count { _F : file_import(_F, File, _), _F != File }")?;
+        services.retain(|[_, file, _]| lies_in(file, template));
+        if services.iter().any(|[.., importers]| importers == "0") {
+            services.retain(|[.., importers]| importers == "0");
+        }
+        let template = template.display();
+        let error = match &services[..] {
+            [[name, ..]] => return Ok(Some(Self { name: name.clone(), ..own })),
+            [] if own.catalog.left_out() > 0 => return Ok(None),
+            [] => Diagnostic::error("no-service", format!("`{template}` holds no topology"))
+                .help("name a file that has node templates"),
+            [[first, ..], [second, ..], ..] => {
+                Diagnostic::error("ambiguous-name", format!("`{template}` holds {} services", services.len()))
+                    .help(format!("choose one with `--service`, such as `{first}` or `{second}`"))
+            }
+        };
+        Err(own.failure(error))
+    }
+
+    /// Answers a query of the library, in which `$S` stands for the service.
+    pub fn ask(&mut self, query: &str) -> Result<Answers, Diagnostics> {
+        let name = Value::from(&self.name).literal().to_string();
+        self.catalog.engine().query_library(&query.replace("$S", &name))
+    }
+
+    /// The same, with each value as text.
+    pub fn texts<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
+        Ok(self.ask(query)?.rows().map(|row| std::array::from_fn(|column| row[column].to_string())).collect())
+    }
+
+    pub fn failure(&mut self, error: Diagnostic) -> Diagnostics {
+        Diagnostics::new(vec![error], self.catalog.engine().sources())
+    }
+
+    /// Where the element is defined, up to the end of its name.
+    fn span(&mut self, element: &str) -> Result<Option<Span>, Diagnostics> {
+        let ids = [Value::from(&format!("{}/{element}", self.name)), Value::from(element)];
+        let query = format!("defined_at(_E, File, Line, Column), _E in {}", Value::Set(ids.into()));
+        let places = self.catalog.engine().query_library(&query)?;
+        let sources = self.catalog.engine().sources();
+        Ok(places.rows().find_map(|row| {
+            let id = sources.ids().find(|&id| Some(sources.get(id).name()) == row[0].as_text())?;
+            let [line, column] = [1, 2].map(|at| row[at].as_int().map_or(0, |number| number.max(1) as usize - 1));
+            let text = sources.get(id).text();
+            let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+            let start = start + text[start..].char_indices().nth(column)?.0;
+            let length = text[start..].find([':', '\r', '\n']).unwrap_or(0);
+            Some(Span::new(id, start..start + length))
+        }))
+    }
+
+    /// The first few findings of each code, each at its element.
+    pub fn locate(&mut self, findings: Findings) -> Result<Diagnostics, Diagnostics> {
+        let kind = |finding: &Diagnostic| (finding.severity(), finding.code().to_owned());
+        let mut counts = HashMap::<_, (usize, usize)>::new();
+        findings.0.iter().for_each(|(_, finding)| counts.entry(kind(finding)).or_default().1 += 1);
+        let mut located = Vec::new();
+        for (element, finding) in findings.0 {
+            let (seen, total) = counts.entry(kind(&finding)).or_default();
+            *seen += 1;
+            if *seen <= SHOWN {
+                let is_cut = *seen == SHOWN && *total > SHOWN;
+                let more = if is_cut { format!("and {} more like it", *total - SHOWN) } else { String::new() };
+                located.push(self.span(&element)?.into_iter().fold(finding, |own, span| own.label(span, &more)));
+            }
+        }
+        Ok(Diagnostics::new(located, self.catalog.engine().sources()))
+    }
+}

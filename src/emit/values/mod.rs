@@ -1,0 +1,178 @@
+//! The properties of a service's nodes, worked out as far as they can be before deployment.
+//!
+//! Rules say which value is written where, defaults included. This follows `get_input` and `get_property`, and applies
+//! `concat`, `join` and `token`. A call that needs the running system stays, with its arguments worked out.
+
+mod calls;
+mod inputs;
+
+use std::collections::BTreeMap;
+
+use hashbrown::{HashMap, HashSet};
+use serde_json::Value as Json;
+
+use super::service::{Findings, Service};
+use crate::datalog::Value;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::document::Tree;
+
+/// How many bytes the calls of one service may copy. Each `concat` of a chain can double a value.
+const MAX_COPIED: usize = 256 << 20;
+/// How deep a value that is copied may nest.
+const MAX_DEPTH: usize = 100;
+
+/// A node, its capability or "", and a property.
+type Slot = (String, String, String);
+
+/// The values of one node.
+#[derive(Default)]
+pub(crate) struct NodeValues {
+    pub properties: BTreeMap<String, Json>,
+    pub capabilities: BTreeMap<String, BTreeMap<String, Json>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Source {
+    Slot(Slot),
+    Input(String),
+}
+
+enum State {
+    Written(Json),
+    InProgress,
+    Done(Json),
+}
+
+struct Evaluator<'f> {
+    values: HashMap<Source, State>,
+    /// The slots, in order, so that those of a node or a capability lie together.
+    slots: Vec<Slot>,
+    inputs: inputs::Inputs,
+    types: HashMap<String, String>,
+    /// Each feature of a node type: the type, the kind and the name.
+    features: HashSet<(String, String, String)>,
+    /// The targets of each node's requirement.
+    links: HashMap<(String, String), Vec<String>>,
+    hosts: HashMap<String, String>,
+    /// The service is XML, where Winery writes a call as the text `get_input: name`.
+    is_xml: bool,
+    copied: usize,
+    findings: &'f mut Findings,
+}
+
+/// A fact's value as JSON. Facts keep as text a number that would not print back the same, such as `0.50`.
+fn json(value: &Value, form: &str) -> Json {
+    match value {
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(int) => (*int).into(),
+        Value::Float(float) => (*float).into(),
+        Value::Text(text) if form == "json" => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+        _ => inputs::typed(&value.to_string(), form).unwrap_or_else(|| value.to_string().into()),
+    }
+}
+
+/// Roughly the bytes that a value takes, unless it nests too deep.
+fn size(value: &Json, depth: usize) -> Option<usize> {
+    let inner = |member| size(member, depth.checked_sub(1)?);
+    Some(
+        size_of::<Json>()
+            + match value {
+                Json::String(text) => text.len(),
+                Json::Array(items) => items.iter().map(inner).sum::<Option<usize>>()?,
+                Json::Object(map) => {
+                    map.iter().map(|(key, member)| Some(key.len() + inner(member)?)).sum::<Option<usize>>()?
+                }
+                _ => 0,
+            },
+    )
+}
+
+impl Evaluator<'_> {
+    /// A copy of the value, if there is one and it does not need itself.
+    fn read(&mut self, source: &Source) -> Option<Json> {
+        let (node, element) = match source {
+            Source::Slot((node, ..)) => (node.as_str(), format!("nodes/{node}")),
+            Source::Input(name) => ("", format!("inputs/{name}")),
+        };
+        let value = match std::mem::replace(self.values.get_mut(source)?, State::InProgress) {
+            State::Done(value) => value,
+            State::Written(value) => stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(node, value)),
+            State::InProgress => {
+                let (Source::Slot((.., name)) | Source::Input(name)) = source;
+                let error = Diagnostic::error("value-cycle", format!("the value of `{name}` is computed from itself"));
+                self.findings.add(element, error.help("give one property of the circle a value of its own"));
+                return None;
+            }
+        };
+        let was_within = self.copied <= MAX_COPIED;
+        if was_within {
+            self.copied = self.copied.saturating_add(size(&value, MAX_DEPTH).unwrap_or(usize::MAX));
+        }
+        let copy = (self.copied <= MAX_COPIED).then(|| value.clone());
+        if was_within && copy.is_none() {
+            let message = format!("the values take more than {} MiB, or nest over {MAX_DEPTH} deep", MAX_COPIED >> 20);
+            self.findings.add(element, Diagnostic::error("value-too-large", message));
+        }
+        self.values.insert(source.clone(), State::Done(value));
+        copy
+    }
+}
+
+/// The values of each node that has any. A fault in what is `given` is the `Err`, and one of the template a finding.
+pub(crate) fn node_values(
+    service: &mut Service<'_>,
+    given: &[(String, Tree)],
+    findings: &mut Findings,
+) -> Result<HashMap<String, NodeValues>, Diagnostics> {
+    let (mut values, mut slots) = (HashMap::new(), Vec::new());
+    for row in service.ask("written_slot($S, Node, Via, Name, Value, Form)")?.rows() {
+        let slot = (row[0].to_string(), row[1].to_string(), row[2].to_string());
+        values.insert(Source::Slot(slot.clone()), State::Written(json(&row[3], &row[4].to_string())));
+        slots.push(slot);
+    }
+    slots.dedup();
+    for row in service.ask("written_input($S, Name, Value, Form)")?.rows() {
+        values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
+    }
+    let is_xml = !service.ask("closed_boundary($S)")?.is_empty();
+    let inputs = inputs::Inputs::ask(service)?;
+    for (name, tree) in given {
+        let is_read = || {
+            let reads =
+                |state: &State| matches!(state, State::Written(value) if calls::winery_input(value) == Some(name));
+            is_xml && values.values().any(reads)
+        };
+        let value = inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?;
+        values.insert(Source::Input(name.clone()), State::Done(value));
+    }
+    let mut links = HashMap::<_, Vec<_>>::new();
+    for [node, name, _, target] in service.texts(
+        "template_element(_T, $S, node, Node), requirement_assignment(_A, _T, Name, Index), \
+         element_facet(_A, node_template, Target)",
+    )? {
+        links.entry((node, name)).or_default().push(target);
+    }
+    let features = service.texts("service_type($S, T), inherited_feature(T, Kind, Name)")?;
+    let mut evaluator = Evaluator {
+        values,
+        slots: slots.clone(),
+        inputs,
+        types: service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect(),
+        features: features.into_iter().map(<(_, _, _)>::from).collect(),
+        links,
+        hosts: service.texts("runs_on($S, Node, Host)")?.into_iter().map(|[node, host]| (node, host)).collect(),
+        is_xml,
+        copied: 0,
+        findings,
+    };
+    let mut nodes = HashMap::<String, NodeValues>::new();
+    for slot in slots {
+        let Some(value) = evaluator.read(&Source::Slot(slot.clone())).filter(|value| !value.is_null()) else {
+            continue;
+        };
+        let (node, via, name) = slot;
+        let own = nodes.entry(node).or_default();
+        if via.is_empty() { &mut own.properties } else { own.capabilities.entry(via).or_default() }.insert(name, value);
+    }
+    Ok(nodes)
+}
