@@ -124,6 +124,15 @@ impl Seam {
         let mut inner = self.substitute.topology.clone();
         inner.mappings = None;
         inner.nodes.retain(|node, _| !selected.contains_key(node));
+        // A default that reads an input is spelt out, so that it gets the input's value.
+        for (node, template) in &mut inner.nodes {
+            let presets = self.substitute.types.get(node).map_or(&[][..], |own| &own.presets);
+            for (property, value) in presets.iter().filter(|(_, value)| syntax.input(value).is_some()) {
+                if template.assigned(&["properties", property]).is_none() {
+                    *template.body.entry("properties").entry(property) = value.clone();
+                }
+            }
+        }
         let own_type = |node: &&String| self.substitute.types.get(*node).is_some_and(|own| own.id == self.node_type.id);
         let mirrors: Vec<_> = inner.nodes.keys().filter(own_type).cloned().collect();
         self.names = selected.clone();

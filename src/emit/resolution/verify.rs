@@ -3,6 +3,7 @@
 use super::ask::Asker;
 use super::topology::Topology;
 use super::{HEADER, Resolver, Stop, is_error};
+use crate::catalog::spelling;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Node};
 
@@ -82,6 +83,7 @@ impl Resolver<'_> {
         for [node, requirement, writer, value, replaced] in
             asker.rows("lost_value(Node, Name, Writer, Value, Instance)")?
         {
+            let writer = spelling(&writer);
             let message = format!(
                 "the type `{writer}` reads `{value}` of `{replaced}`, which the node that replaces it does not have"
             );
@@ -89,6 +91,17 @@ impl Resolver<'_> {
             self.report
                 .findings
                 .push(origin.uncarried(message, "write the call in the template, or give the inner node that value"));
+        }
+        for [node, writer, name] in asker.rows("lost_name(Node, Writer, Name)")? {
+            let writer = spelling(&writer);
+            let message = format!("the type `{writer}` reads `{name}`, a name that holds only within the substitute");
+            self.report
+                .findings
+                .push(self.topology.nodes[&node].origin.uncarried(message, "write the call in the template"));
+        }
+        // An input that a type reads stays, with the given value as its default.
+        for [name] in asker.rows("type_names(_, _, get_input, Name)")? {
+            self.topology.inputs.extend(self.settled.shift_remove_entry(&name));
         }
         self.go_on()
     }

@@ -209,3 +209,19 @@ fn values_that_double_at_each_step_end_in_an_error() {
     let folder = shop(&format!("\n  node_templates:{}", (0..20).map(node).collect::<String>()));
     folder.resolve(&[]).says(1, &["or on too many others"]);
 }
+
+#[test]
+fn a_type_that_reads_an_input_of_the_substitute_gets_its_value_or_an_error() {
+    let folder = shop(&format!("\n  node_templates: {{ {STORE} }}"));
+    folder.edit(
+        "types.yaml",
+        "speed: { type: integer, default: 1 }",
+        "speed: { type: integer, default: { get_input: pages } }",
+    );
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.values(), ["db_engine pages 7", "db_log speed 7"]);
+    let operation =
+        "  Disk:\n    interfaces: { Standard: { inputs: { n: { type: integer, default: { get_input: pages } } } } }";
+    folder.edit("types.yaml", "  Disk:", operation);
+    folder.resolve(&[]).says(1, &["the type `Disk` reads `pages`", "engine.yaml:"]);
+}
