@@ -36,12 +36,16 @@ use std::sync::Arc;
 
 pub(crate) use self::check::Validation;
 pub(crate) use self::check::define_conditions;
+#[cfg(feature = "cli")]
 pub(crate) use self::dialect::{VERSION_2, minor_version};
 pub use self::imports::ImportOptions;
 pub(crate) use self::imports::{is_url, tidy};
-pub(crate) use self::layout::{Layout, Tie};
+pub(crate) use self::layout::Layout;
+#[cfg(feature = "cli")]
+pub(crate) use self::layout::Tie;
 pub(crate) use self::quantity::{amount_of, define_quantities};
 pub use self::remote::RemoteOptions;
+#[cfg(feature = "cli")]
 pub(crate) use self::simple::FUNCTIONS;
 pub(crate) use self::xml::{TOSCA as XML_TOSCA, XML_SCHEMA, is_xml};
 
