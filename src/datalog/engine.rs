@@ -113,6 +113,7 @@ impl Engine {
     }
 
     /// Parses the whole library now, so that no later query waits for it.
+    #[cfg(feature = "cli")]
     pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
         self.wake((0..self.program.len()).map(PredicateId).collect(), false)
     }
