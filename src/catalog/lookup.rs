@@ -76,6 +76,11 @@ impl Catalog {
         Ok(self.engine.query_library(query)?.rows().map(|row| row[0].to_string()).collect())
     }
 
+    /// Whether a service or a node type has just this name.
+    pub(crate) fn has_name(&mut self, name: &str) -> Result<bool, Diagnostics> {
+        Ok(!self.engine.query_library(&format!("service({0}) ; node_type({0})?", literal(name)))?.is_empty())
+    }
+
     pub(super) fn failure(&self, error: Diagnostic) -> Diagnostics {
         Diagnostics::new(vec![error], self.engine.sources())
     }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::args::{Options, TextOrJson};
-use super::console::{diagnose, print, report_loading};
-use crate::datalog::{Engine, Explanation};
+use super::console::{diagnose, note, print, report_loading};
+use crate::catalog::Catalog;
+use crate::datalog::Explanation;
 use crate::report::explanation::{MISSING_DEPTH, write_json, write_text};
 
 /// Show why a fact holds, or why it does not
@@ -33,13 +34,20 @@ fn depth(text: &str) -> Result<usize, ParseIntError> {
 pub(super) fn run(Arguments { fact, paths, depth, report }: &Arguments, options: &Options) -> Outcome {
     let mut catalog = options.catalog(paths).load()?;
     let status = report_loading(&catalog);
-    explain(catalog.engine(), fact, *depth, report.is_json())?;
+    explain(&mut catalog, fact, *depth, report.is_json())?;
     Ok(status)
 }
 
-pub(super) fn explain(engine: &mut Engine, fact: &str, depth: Option<usize>, json: bool) -> Outcome<()> {
+pub(super) fn explain(catalog: &mut Catalog, fact: &str, depth: Option<usize>, json: bool) -> Outcome<()> {
     // A fact is as likely to be pasted from a rule file as typed like a query.
-    let query = engine.prepare(fact.trim_end().trim_end_matches('.'))?;
+    let query = catalog.engine().prepare(fact.trim_end().trim_end_matches('.'))?;
+    // Such a variable would have some other fact proved, where the one that was meant is false.
+    for name in query.variables() {
+        if catalog.has_name(name)? {
+            note(&format!("`{name}` is a variable here; write \"{name}\" for the service or type of that name"));
+        }
+    }
+    let engine = catalog.engine();
     let explanation = engine.explain(&query, depth.unwrap_or(MISSING_DEPTH))?;
     if matches!(explanation, Explanation::Fails(_)) {
         diagnose(&engine.doubts(&query));

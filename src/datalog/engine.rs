@@ -239,7 +239,7 @@ impl Engine {
     pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
         // A rule that cannot fire is part of why a fact is missing.
         let rules = self.resolve(query, false)?;
-        let Self { evaluator, graph, calculator, sources, .. } = self;
+        let Self { evaluator, graph, calculator, sources, program, .. } = self;
         let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
         let outcome = with_room(|| {
             let cells = evaluator.answer(graph, calculator, &rules)?;
@@ -247,7 +247,7 @@ impl Engine {
             let first = cells.chunks_exact(width).min_by_key(values);
             evaluator.probe(graph, calculator, |prober| match first {
                 Some(answer) => prove(prober, wording, &rules, answer, cells.len() / width).map(Explanation::Holds),
-                None => obstacles(prober, wording, &rules, depth).map(Explanation::Fails),
+                None => obstacles(prober, wording, program, &rules, depth).map(Explanation::Fails),
             })
         });
         outcome.map_err(|error| self.report(error))

@@ -22,6 +22,11 @@ impl Query {
         &self.text
     }
 
+    /// The variables that an answer shows.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.headings.iter().map(|heading| heading.variable.as_str())
+    }
+
     /// Every row of a predicate.
     pub(super) fn whole(id: PredicateId, predicate: &Predicate, span: Span) -> Self {
         let head: Vec<Term> = (1..=predicate.arity).map(|number| Term::Var(Var(number))).collect();

@@ -121,3 +121,23 @@ fn a_proof_10000_steps_deep_is_short_by_default_and_whole_on_request() {
     assert_eq!(whole.matches(" by r.dl:4").count(), 10_000);
     assert!(whole.lines().all(|line| line.chars().count() < 100));
 }
+
+#[test]
+fn a_comparison_with_a_constant_is_an_obstacle_like_any_other() {
+    let rules =
+        "e(1, 2).\none(X) :- e(X, _), (X = 1 ; X = 3).\nother(X) :- e(X, _), X != 1.\nnine(X) :- e(X, Y), Y = 9.";
+    let folder = Folder::with(&[("r.dl", rules)]);
+    let explain = |fact| folder.run(&["explain", fact, "r.dl"]).clean();
+    assert_eq!(explain("one(2)"), "false\none(2)  fails\n├ r.dl:2  2 = 1  is false\n└ r.dl:2  2 = 3  is false\n");
+    assert_eq!(explain("one(3)"), "false\none(3)  fails\n└ r.dl:2  e(3, _)  is not stated, and no rule gives it\n");
+    assert_eq!(explain("other(1)"), "false\nother(1)  fails\n└ r.dl:3  1 != 1  is false\n");
+    assert_eq!(explain("nine(1)"), "false\nnine(1)  fails\n└ r.dl:4  e(1, 9)  is not stated, and no rule gives it\n");
+}
+
+#[test]
+fn a_name_that_lacks_its_quotes_is_pointed_out() {
+    let types = "tosca_definitions_version: tosca_simple_yaml_1_3\nnode_types: {Server: {}}";
+    let folder = Folder::with(&[("types.yaml", types)]);
+    folder.run(&["explain", "node_type(Server)", "."]).says(0, &["`Server` is a variable here; write \"Server\""]);
+    assert!(folder.run(&["explain", "node_type(N)", "."]).clean().starts_with("true"));
+}

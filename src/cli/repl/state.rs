@@ -107,7 +107,7 @@ impl<'a> State<'a> {
     }
 
     pub fn explain(&mut self, fact: &str) -> Outcome<()> {
-        explain(self.catalog.engine(), fact, None, self.options.format == Some(Format::Json))
+        explain(&mut self.catalog, fact, None, self.options.format == Some(Format::Json))
     }
 
     pub fn load(&mut self, path: &Path) -> Outcome<()> {

@@ -111,7 +111,7 @@ impl<'a> Checker<'a> {
         span: Span,
         predicate: Option<String>,
     ) -> Checked<Vec<Rule<PredicateId>>> {
-        let origin = Arc::new(Origin { place: Place(span), predicate, spelling: self.scope.spelling() });
+        let origin = Arc::new(Origin { place: Place(span), predicate, spelling: self.scope.spelling(head) });
         let branching = alternatives.len() > 1;
         let rules = alternatives.into_iter().map(|body| {
             safety::check(head, &body, &self.scope, branching)?;

@@ -3,7 +3,7 @@
 //! A name belongs to the outermost body that uses it outside braces, wherever in that body it stands. The same name
 //! in two sibling braces is two variables. `not` opens no scope, but each `_` is a variable of its own.
 
-use crate::datalog::rule::{Spelling, Var};
+use crate::datalog::rule::{Spelling, Term, Var};
 use crate::datalog::syntax::ast::{Expr, Formula, Visit};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -81,9 +81,9 @@ impl Scope {
         self.variables[var.0].first_use.expect("only the tag is never written")
     }
 
-    pub fn spelling(&self) -> Spelling {
+    pub fn spelling(&self, head: &[Term]) -> Spelling {
         let first_uses = self.variables.iter().map(|variable| variable.first_use).collect();
-        Spelling { first_uses, mentions: self.mentions.clone() }
+        Spelling { first_uses, mentions: self.mentions.clone(), head: head.to_vec() }
     }
 
     /// The variables in scope that a query shows.

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use crate::datalog::eval::Binding;
 use crate::datalog::interner::{Id, Interner};
-use crate::datalog::rule::Term;
+use crate::datalog::rule::{Comparator, Literal, Term, Var, comparisons};
 
 pub(super) fn value_of(term: Term, binding: &Binding) -> Option<Id> {
     term.constant().or_else(|| binding[term.var()?.0])
@@ -28,6 +28,12 @@ pub(super) fn unify(
         Term::Var(var) => *binding[var.0].get_or_insert(id) == id,
     });
     fits.then_some(binding)
+}
+
+/// `given`, with the constant of each `X = c` in `body`. The atoms hold those constants already.
+pub(super) fn with_constants<S>(body: &[Literal<S>], given: &Binding) -> Binding {
+    let constant = |var| comparisons(body).find_map(|comparison| comparison.constant_for(Var(var), Comparator::Equal));
+    given.iter().enumerate().map(|(var, id)| id.or_else(|| constant(var))).collect()
 }
 
 /// Distinct solutions, up to a limit.

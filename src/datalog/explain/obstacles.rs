@@ -2,13 +2,14 @@
 
 use hashbrown::HashSet;
 
-use super::binding::{Sample, row_of, unify, value_of};
+use super::binding::{Sample, row_of, unify, value_of, with_constants};
 use super::{Cause, Obstacle, Wording};
 use crate::datalog::eval::{Binding, Prober};
 use crate::datalog::graph::NodeId;
 use crate::datalog::interner::Id;
 use crate::datalog::plan::as_test;
-use crate::datalog::rule::{Literal, Rule, Var, VarSet, body_vars};
+use crate::datalog::program::Program;
+use crate::datalog::rule::{Comparator, Comparison, Literal, Rule, Var, VarSet, body_vars, comparisons};
 use crate::diagnostic::Diagnostic;
 
 /// Of this many combinations of values, the first [`MAX_REACHED`] in order are kept.
@@ -23,6 +24,7 @@ type Found<T> = Result<T, Diagnostic>;
 struct Search<'a, 'p, 'cx> {
     prober: &'a mut Prober<'p, 'cx>,
     wording: Wording<'a>,
+    program: &'a Program,
     seen: HashSet<(NodeId, Vec<Option<Id>>)>,
 }
 
@@ -30,10 +32,11 @@ struct Search<'a, 'p, 'cx> {
 pub(crate) fn obstacles(
     prober: &mut Prober<'_, '_>,
     wording: Wording<'_>,
+    program: &Program,
     query: &[Rule<NodeId>],
     depth: usize,
 ) -> Found<Vec<Obstacle>> {
-    let mut search = Search { prober, wording, seen: HashSet::new() };
+    let mut search = Search { prober, wording, program, seen: HashSet::new() };
     let mut found = Vec::new();
     for rule in query {
         search.body(rule, &rule.body, &vec![None; rule.vars], depth.min(MAX_DEPTH), &mut found)?;
@@ -58,6 +61,29 @@ impl Search<'_, '_, '_> {
         Ok(())
     }
 
+    /// Adds the `X = c` or `X != c` by which a rule excludes these values. The graph leaves such a rule out.
+    fn ruled_out(&self, node: NodeId, values: &[Option<Id>], found: &mut Vec<Obstacle>) {
+        let node = self.wording.graph.node(node);
+        let clauses = self.program.clauses.iter().filter(|clause| clause.predicate == node.predicate_id);
+        for clause in clauses {
+            let excluding = |rule: &Rule<_>| {
+                let binding = unify(&rule.origin.spelling.head, vec![None; rule.vars], node.whole_row(values))?;
+                let comparison = comparisons(&rule.body).find(|comparison| refutes(&binding, comparison))?;
+                let literal = Literal::Compare(comparison.clone());
+                let text = self.wording.condition(&rule.origin, &literal, &binding, self.prober.values());
+                let span = comparison.place.0;
+                Some(Obstacle { span, text, reached: Vec::new(), is_cut: false, cause: Cause::Untrue })
+            };
+            // An alternative that admits the values has more to say.
+            let obstacles: Option<Vec<_>> = clause.rules.iter().map(excluding).collect();
+            for obstacle in obstacles.unwrap_or_default() {
+                if found.iter().all(|other| other.span != obstacle.span) {
+                    found.push(obstacle);
+                }
+            }
+        }
+    }
+
     /// Adds the obstacle of `body`, unless another alternative of the rule has had the same.
     fn body(
         &mut self,
@@ -67,6 +93,7 @@ impl Search<'_, '_, '_> {
         depth: usize,
         found: &mut Vec<Obstacle>,
     ) -> Found<()> {
+        let given = &with_constants(body, given);
         let body = in_reading_order(body, given);
         let (mut passed, mut reached) = (0, vec![given.clone()]);
         for end in 1..=body.len() {
@@ -115,6 +142,7 @@ impl Search<'_, '_, '_> {
                 } else {
                     let mut causes = Vec::new();
                     self.rules(atom.source, &values, depth.saturating_sub(1), &mut causes)?;
+                    self.ruled_out(atom.source, &values, &mut causes);
                     causes.sort_by_key(|cause| cause.span);
                     Cause::Missing(causes)
                 }
@@ -160,6 +188,15 @@ impl Search<'_, '_, '_> {
         self.prober.solve(rule, &mut probe, given, |solution| sample.add(solution))?;
         Ok(sample.sorted(self.prober.values()))
     }
+}
+
+/// Whether the comparison is an `X = c` or an `X != c` that is false for `binding`.
+fn refutes(binding: &Binding, comparison: &Comparison) -> bool {
+    let mut bound = binding.iter().enumerate().filter_map(|(var, id)| Some((Var(var), (*id)?)));
+    bound.any(|(var, id)| {
+        comparison.constant_for(var, Comparator::Equal).is_some_and(|constant| constant != id)
+            || comparison.constant_for(var, Comparator::Unequal) == Some(id)
+    })
 }
 
 /// The order written, except that a condition waits for its values, and an atom for some tie to those before it.

@@ -61,10 +61,10 @@ impl Node {
     }
 
     /// A stored row, with the constants that are not stored.
-    pub fn whole_row(&self, row: &[Id]) -> impl Iterator<Item = Id> {
+    pub fn whole_row<T: Copy + From<Id>>(&self, row: &[T]) -> impl Iterator<Item = T> {
         let mut stored = row.iter().copied();
         (0..self.predicate.arity).filter_map(move |column| match &self.shape {
-            Shape::Part(pattern) => pattern.constant(column).or_else(|| stored.next()),
+            Shape::Part(pattern) => pattern.constant(column).map(T::from).or_else(|| stored.next()),
             _ => stored.next(),
         })
     }
