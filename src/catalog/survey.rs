@@ -41,6 +41,19 @@ pub(crate) struct Listing {
     pub matches: Vec<Pair>,
     /// Those that are declared, and then the nearest.
     pub misses: Vec<Pair>,
+    /// Only the services that declare the type are listed, and some service matches it.
+    pub is_partial: bool,
+}
+
+/// Which services the listing of a type has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// The matches and the nearest misses, as the user named the type.
+    Asked,
+    /// The matches and the misses that are near. For a type without features, as `Declared`.
+    Overview,
+    /// Those that declare it.
+    Declared,
 }
 
 /// The node types of a catalog, by how they are reported.
@@ -156,6 +169,10 @@ impl<'a> Survey<'a> {
         self.featureless.contains(node_type)
     }
 
+    pub fn is_declared(&self, node_type: &str) -> bool {
+        self.declared.contains_key(node_type)
+    }
+
     fn declares(&self, service: &str, node_type: &str) -> bool {
         self.declared.get(node_type).is_some_and(|services| services.contains(service))
     }
@@ -208,9 +225,10 @@ impl<'a> Survey<'a> {
         Ok(misses)
     }
 
-    /// The services for a type. Unless it was `asked` for, a type without features has only those that declare it.
-    pub fn of_type(&mut self, node_type: &str, asked: bool) -> Result<Listing, Diagnostics> {
-        let only_declared = !asked && self.is_featureless(node_type);
+    /// The services for a type.
+    pub fn of_type(&mut self, node_type: &str, extent: Extent) -> Result<Listing, Diagnostics> {
+        let asked = extent == Extent::Asked;
+        let only_declared = extent == Extent::Declared || !asked && self.is_featureless(node_type);
         let among = if only_declared { ", substitution_type(S, N)" } else { "" };
         let matches = self.matches(&format!("N = {}{among}", literal(node_type)))?;
         let matched: BTreeSet<&str> = matches.iter().map(|pair| pair.service.as_str()).collect();
@@ -221,7 +239,8 @@ impl<'a> Survey<'a> {
             missing.extend(worth_showing(nearest, asked, !matches.is_empty(), !missing.is_empty()));
         }
         let pairs: Vec<_> = missing.into_iter().map(|service| [service, node_type].map(str::to_owned)).collect();
-        Ok(Listing { misses: self.explained(&pairs)?, matches })
+        let is_partial = only_declared && self.nearness.has_match(node_type);
+        Ok(Listing { misses: self.explained(&pairs)?, matches, is_partial })
     }
 
     /// Those of `types` that the survey's one service matches, or nearly does.
@@ -238,7 +257,7 @@ impl<'a> Survey<'a> {
         nearest.truncate(self.misses);
         missing.extend(worth_showing(nearest, true, !matches.is_empty(), !missing.is_empty()));
         let pairs: Vec<_> = missing.into_iter().map(|name| [service, name].map(str::to_owned)).collect();
-        Ok(Listing { misses: self.explained(&pairs)?, matches })
+        Ok(Listing { misses: self.explained(&pairs)?, matches, is_partial: false })
     }
 }
 

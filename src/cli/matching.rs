@@ -7,11 +7,11 @@ use super::Outcome;
 use super::args::{Options, TextOrJson};
 use super::console::{Failure, Status, note, print, report_loading};
 use crate::catalog::Catalog;
-use crate::catalog::survey::{Listing, Survey, Types, shipped_level};
+use crate::catalog::survey::{Extent, Listing, Survey, Types, shipped_level};
 use crate::report::matching::{self as text, Room, Subject};
 use crate::report::matching_json as json;
 
-/// The overview starts no further type after about this many lines.
+/// After about this many lines, the overview goes on only with the services that declare a type.
 const OVERVIEW_LINES: usize = 300;
 
 const FEATURELESS: &str = "Types without features, which nearly every service matches";
@@ -102,7 +102,7 @@ impl Arguments {
 
     fn one_type(&self, catalog: &mut Catalog, name: &str) -> Outcome<bool> {
         let mut survey = self.survey(catalog, [None, Some(name)])?;
-        let (mut listing, featureless) = (survey.of_type(name, true)?, survey.is_featureless(name));
+        let (mut listing, featureless) = (survey.of_type(name, Extent::Asked)?, survey.is_featureless(name));
         survey.suggest_synonyms(std::slice::from_mut(&mut listing))?;
         print_verdict(!listing.matches.is_empty(), |out| match self.report.is_json() {
             true => json::write_listings(&[listing], [&Vec::from_iter(featureless.then(|| name.to_owned())), &[]], out),
@@ -132,13 +132,16 @@ impl Arguments {
         let mut survey = self.survey(catalog, [None, None])?;
         let types = if has_services { survey.types(self.all)? } else { Types::default() };
         let room = self.room(Room::OVERVIEW);
-        let (mut listings, mut length) = (Vec::new(), 0);
+        let (mut names, mut listings, mut cut, mut length) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for name in &types.listed {
-            if length > OVERVIEW_LINES && !self.all && !self.report.is_json() {
-                break;
+            let is_full = length > OVERVIEW_LINES && !self.all && !self.report.is_json();
+            cut.extend(is_full.then(|| name.clone()));
+            if is_full && !survey.is_declared(name) {
+                continue;
             }
-            let listing = survey.of_type(name, false)?;
+            let listing = survey.of_type(name, if is_full { Extent::Declared } else { Extent::Overview })?;
             length += lines(&listing, room);
+            names.push(name);
             listings.push(listing);
         }
         survey.suggest_synonyms(&mut listings)?;
@@ -147,7 +150,7 @@ impl Arguments {
             if self.report.is_json() {
                 return json::write_listings(&listings, [&types.featureless, &normative], out);
             }
-            for (at, (name, listing)) in types.listed.iter().zip(&listings).enumerate() {
+            for (at, (name, listing)) in names.iter().zip(&listings).enumerate() {
                 out.write_all(if at == 0 { b"" } else { b"\n" })?;
                 text::write_listing(
                     Subject::Type { name, featureless: survey.is_featureless(name) },
@@ -156,7 +159,7 @@ impl Arguments {
                     out,
                 )?;
             }
-            let unshown = ("Types not shown; ask for one with --type, or for --all", &types.listed[listings.len()..]);
+            let unshown = ("Types not shown in full; ask for one with --type, or for --all", &cut[..]);
             text::write_summaries(&[(FEATURELESS, &types.featureless), (NORMATIVE, &normative), unshown], room, out)
         })
     }

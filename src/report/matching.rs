@@ -98,7 +98,7 @@ pub(crate) fn write_listing(
         let counts = cut.chunk_by(|a, b| a.level == b.level).map(|same| format!("{} {}", same.len(), level(same[0])));
         line(&format!("  and {} more: {}", cut.len(), counts.collect::<Vec<_>>().join(", ")), out)?;
     } else if shown.is_empty() {
-        writeln!(out, "  no match")?;
+        writeln!(out, "  no match{}", if listing.is_partial { " among the services that declare it" } else { "" })?;
     }
     for pair in &listing.misses {
         let lead = if pair.declared { "falls short" } else { "near miss" };

@@ -220,6 +220,19 @@ fn a_long_report_is_cut_short_and_says_so_but_json_is_whole() {
 }
 
 #[test]
+fn a_long_report_still_has_every_service_that_declares_a_type() {
+    let properties: String = (0..6).map(|at| format!("p{at}: {{ type: string }}, ")).collect();
+    let types: String = (0..40).map(|at| format!("  T{at}: {{ properties: {{ {properties} }} }}\n")).collect();
+    let folder = Folder::with(&[("types.yaml", &format!("{HEADER}node_types:\n{types}"))]);
+    (0..40).for_each(|at| folder.write(&format!("s{at}.yaml"), &service(&[], &format!("T{at}"))));
+    folder.write("whole.yaml", &service(&["p0", "p1", "p2", "p3", "p4", "p5"], "tosca.nodes.Root"));
+    let text = run(&folder, &["."], "").clean();
+    assert_eq!(text.matches("(declares this type)").count(), 41, "{text}");
+    shows(&text, &["no match among the services that declare it", "Types not shown in full"]);
+    assert!(!text.contains("no match\n"), "{text}");
+}
+
+#[test]
 fn names_reach_queries_and_the_terminal_as_text() {
     let types = r#"node_types: { "N\")\e[2J": { properties: { "a\"\e": { type: string } } } }"#;
     let folder =
