@@ -112,3 +112,12 @@ fn a_match_that_the_user_vouches_for_has_no_rows_and_a_level_may_stand_on_them()
     assert_eq!(rows(&mut catalog, r#"mismatch(memcached, "shop.nodes.Database", L, _, _, _)?"#), ["exact", "plugin"]);
     assert!(rows(&mut catalog, r#"matches(S, "shop.nodes.Cache", close)?"#).contains(&"memcached".to_owned()));
 }
+
+#[test]
+fn an_operation_that_the_next_level_finds_inside_is_not_called_missing() {
+    let wanted = "interfaces: { I: { type: tosca.interfaces.Root, operations: { go: {} } } }";
+    let topology = "workflows: { other: {} }, substitution_mappings: { node_type: N }";
+    let rows = mismatches("flexible", wanted, topology);
+    assert!(matches!(&rows[..], [row] if row.starts_with("operation go only inside the service")), "{rows:?}");
+    assert!(mismatches("whitebox", wanted, topology).is_empty());
+}
