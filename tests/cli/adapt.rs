@@ -227,6 +227,21 @@ service_template:
 }
 
 #[test]
+fn the_new_types_keep_the_relationship_of_each_requirement() {
+    let service = "tosca_definitions_version: tosca_2_0
+capability_types: { Link: {} }
+relationship_types: { Cable: {}, Radio: {} }
+node_types:
+  N: { requirements: [ Up: { capability: Link, relationship: Cable }, spare: { capability: Link, relationship: Radio } ] }
+  Box: { requirements: [ up: { capability: Link, relationship: Cable, count_range: [ 1, 1 ] } ] }
+service_template: { node_templates: { a: { type: Box } } }";
+    let folder = Folder::with(&[("in/S.yaml", service)]);
+    adapt(&folder, &[]).clean();
+    let query = r#"type_facet(T, requirement, _, relationship, R), starts_with(T, "S_as_N")?"#;
+    assert_eq!(ask(&folder, query), "S_as_N_NoBehaviour\tRadio\nS_as_N_Service\tCable\n");
+}
+
+#[test]
 fn values_and_defaults_reach_the_inner_nodes_when_the_adapter_is_resolved() {
     let properties = |rest| format!("given: {{ type: integer }}, unset: {{ type: integer, required: false }}, {rest}");
     let (wanted, inner) =

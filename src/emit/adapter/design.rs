@@ -76,6 +76,8 @@ pub(super) struct Requirement {
     pub capability: String,
     /// The node type that it names, or "".
     pub target: String,
+    /// The relationship type that it names, or "".
+    pub relationship: String,
     /// The upper one may be `unbounded`.
     pub bounds: [String; 2],
     /// Its name in the seam, or on the node without behaviour.
@@ -187,11 +189,13 @@ fn features(pair: &mut Pair<'_>, choices: &Choices, names: &mut Names) -> Asked<
 
 fn requirements(pair: &mut Pair<'_>, choices: &Choices, names: &mut Names) -> Asked<Vec<Requirement>> {
     let query = "adapter_requirement($S, $N, Name, Type, Target), requirement_occurrences($N, Name, Min, Max)?";
+    let mut relationships = pair.table("inherited_facet($N, requirement, Name, relationship, Type)?", &[])?;
     let requirement = |[name, capability, target, min, max]: [String; 5]| {
         let fulfilled = choices.iter().filter(|((kind, _), choice)| kind == "requirement" && choice.label == name);
         let needs: Vec<_> = fulfilled.map(|((_, need), _)| need.clone()).collect();
         let seam = names.fresh(needs.first().unwrap_or(&name));
-        Requirement { name, capability, target, bounds: [min, max], seam, needs }
+        let relationship = relationships.remove(&name).unwrap_or_default();
+        Requirement { name, capability, target, relationship, bounds: [min, max], seam, needs }
     };
     Ok(pair.rows(query, &[])?.into_iter().map(requirement).collect())
 }

@@ -109,7 +109,11 @@ impl Scope<'_> {
 
     fn requirements<'r>(&mut self, requirements: impl Iterator<Item = &'r Requirement>) -> Tree {
         sequence(requirements.map(|requirement| {
-            let types = [("capability", &requirement.capability), ("node", &requirement.target)];
+            let types = [
+                ("capability", &requirement.capability),
+                ("node", &requirement.target),
+                ("relationship", &requirement.relationship),
+            ];
             let types = types.into_iter().filter(|(_, name)| !matches!(name.as_str(), "" | "any"));
             let mut definition = Tree::map(types.map(|(key, name)| (key, self.name(name))));
             let bounds = requirement.bounds.iter().map(|bound| Tree::Plain(bound.to_uppercase()));
