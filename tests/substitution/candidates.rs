@@ -125,3 +125,22 @@ fn a_filter_is_tried_only_on_the_nodes_that_it_is_asked_about() {
         assert_eq!(rows(&mut catalog, query), ["top/nodes/n9"]);
     }
 }
+
+#[test]
+fn a_filter_may_stand_under_the_key_node_filter() {
+    let top = service("node_templates: {n: {type: Gold, directives: [substitute]}}");
+    let filter = |tier| {
+        mappings(&format!("node_type: Gold, substitution_filter: {{node_filter: {{properties: [tier: {tier}]}}}}"))
+    };
+    let mut catalog = load(&[("top.yaml", &top), ("gold.yaml", &filter("gold")), ("tin.yaml", &filter("tin"))]);
+    assert_eq!(rows(&mut catalog, "substitutes(Impl, top, n)?"), ["gold"]);
+    assert_eq!(rows(&mut catalog, "substitution_rejected(Impl, top, n, Clause, _)?"), ["tin | tier equal tin"]);
+}
+
+#[test]
+fn such_a_filter_that_cannot_be_read_is_undecided() {
+    let top = service("node_templates: {n: {type: Gold, directives: [substitute]}}");
+    let odd = mappings("node_type: Gold, substitution_filter: {node_filter: {capabilities: [{a: , properties: [b]}]}}");
+    let mut catalog = Catalog::builder().text("top.yaml", &top).text("odd.yaml", &odd).load().unwrap();
+    assert_eq!(rows(&mut catalog, "substitution_undecided(Impl, top, n, _, _)?"), ["odd"]);
+}

@@ -60,6 +60,8 @@ pub(super) type Members = BTreeMap<String, Keys>;
 #[derive(Default)]
 pub(super) struct Definitions {
     holders: HashMap<String, String>,
+    /// The node type that each service declares.
+    substituted: HashMap<String, String>,
     /// By holder and kind.
     members: HashMap<String, BTreeMap<String, Members>>,
     data_types: HashMap<String, Keys>,
@@ -73,6 +75,9 @@ impl Definitions {
         let mut definitions = Self::default();
         for row in engine.query("value_holder(Element, Holder)?")?.rows() {
             definitions.holders.insert(row[0].to_string(), row[1].to_string());
+        }
+        for row in engine.query("substitution_type(Service, Type)?")?.rows() {
+            definitions.substituted.insert(row[0].to_string(), row[1].to_string());
         }
         for row in engine.query("value_definition(Holder, Kind, Name, Key, Value)?")?.rows() {
             let kinds = definitions.members.entry(row[0].to_string()).or_default();
@@ -99,6 +104,10 @@ impl Definitions {
 
     pub fn holder(&self, element: &str) -> Option<&str> {
         self.holders.get(element).map(String::as_str)
+    }
+
+    pub fn substituted(&self, service: &str) -> Option<&str> {
+        self.substituted.get(service).map(String::as_str)
     }
 
     pub fn members(&self, holder: &str, kind: &str) -> Option<&Members> {

@@ -90,10 +90,14 @@ impl Validation {
         };
         let checked: Vec<_> = self.documents.par_iter().filter_map(check).collect();
 
-        // The grammar knows more keys and versions than the loader, so where it was applied it has the last word.
+        // The grammar knows more keys and versions than the loader, so where it was applied it has the last word. It
+        // does not look into filters.
+        let in_filters = self.stated.iter().filter(|stated| stated.predicate == "filter_unread");
+        let in_filters: HashSet<_> = in_filters.map(|stated| stated.span).collect();
         let parsed: HashSet<_> = checked.iter().map(|&(id, _)| id).collect();
         let is_superseded = |found: &Diagnostic| {
-            found.code() == "unknown-key" && found.span().is_some_and(|span| parsed.contains(&span.file()))
+            found.code() == "unknown-key"
+                && found.span().is_some_and(|span| parsed.contains(&span.file()) && !in_filters.contains(&span))
         };
         let mut all: Vec<_> = self.loading.into_iter().filter(|found| !is_superseded(found)).collect();
         // One slip may be met by the loader and by the grammar, each with its own words.

@@ -32,6 +32,8 @@ enum Task<'a> {
     Attribute(&'a Keys),
     /// The value of an operation's parameter, which scripts take as text whatever its type.
     Parameter(&'a Keys),
+    /// The constant to which substitution mappings of 1.x fix a property.
+    Mapped(&'a Keys),
     Constraints(&'a str),
     Validation(&'a str),
     DataType(&'a str),
@@ -50,6 +52,9 @@ impl<'a> Site<'a> {
         let task = match stated.predicate {
             "property_value" => Task::Value(assigned("property")?),
             "attribute_value" => Task::Attribute(assigned("attribute").or_else(|| assigned("property"))?),
+            "mapped_value" if text(1) == "property" => {
+                Task::Mapped(definitions.member(definitions.substituted(text(0))?, "property", text(2))?)
+            }
             "type_facet" => of_definition(definitions.member(text(0), text(1), text(2))?, text(3))?,
             "element_facet" => of_definition(definitions.member(text(0), "parameter", "")?, text(1))?,
             "capability_facet" => {
@@ -130,15 +135,21 @@ pub(super) fn check(root: Node<'_>, sites: &[Site<'_>], calls: Calls<'_>) -> Vec
                 let value = if is_long && node.get("description").is_some() { node.get("value") } else { Some(node) };
                 value.into_iter().for_each(|value| checker.assigned(key, value, keys));
             }
+            // Rules take a list for the path to an inner property, unless the type has entries.
+            Task::Mapped(keys)
+                if version != Version::Two && (!node.is_list() || keys.text("entry_schema").is_some()) =>
+            {
+                checker.assigned(key, node.get("value").filter(|_| node.entries().len() == 1).unwrap_or(node), keys);
+            }
             Task::Constraints(name) => checker.constraint_arguments(node, name),
             Task::Validation(name) if version == Version::Two => checker.validation(node, name),
             Task::DataType(name) if version == Version::Two => checker.scalar_type(name, key, node),
-            Task::DataType(_) | Task::Validation(_) => {}
+            Task::DataType(_) | Task::Validation(_) | Task::Mapped(_) => {}
         }
         // Libraries write an empty default of any shape for "none".
         let is_placeholder = key.text() == Some("default") && is_empty(node);
         let is_lax = version == Version::Simple
-            && (is_placeholder || matches!(site.task, Task::Parameter(_) | Task::Constraints(_)));
+            && (is_placeholder || matches!(site.task, Task::Parameter(_) | Task::Mapped(_) | Task::Constraints(_)));
         for found in &mut checker.findings[before..] {
             // Some orchestrators fill a copy's values in from the original's.
             if version == Version::Extended

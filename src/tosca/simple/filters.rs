@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::shape::{Entry, is_blank, members};
 use super::values::called_function;
+use crate::diagnostic::Severity;
 use crate::document::Node;
 use crate::tosca::facets::Facets;
 use crate::tosca::unit::{Cell, Kind, Need};
@@ -61,8 +62,21 @@ impl Lowering {
                         self.capability_filter(owner, capability);
                     }
                 }
+                "node_filter" if filter.name == "substitution_filter" => self.nested_filter(owner, entry),
                 _ => self.unread_key(owner, entry, "a node filter"),
             }
+        }
+    }
+
+    /// OpenStack's templates put the clauses of a substitution filter under a further key. Its parser lets them have
+    /// any shape, so one that cannot be read leaves the filter undecided, and the file valid.
+    fn nested_filter(&mut self, owner: Cell, filter: Entry<'_>) {
+        let before = self.unit.diagnostics.len();
+        self.node_filter(owner, filter);
+        let found = &mut self.unit.diagnostics[before..];
+        if found.iter().any(|found| found.severity() == Severity::Error) {
+            found.iter_mut().for_each(|found| found.set_severity(Severity::Warning));
+            self.unread(owner, filter);
         }
     }
 
@@ -72,9 +86,13 @@ impl Lowering {
     }
 
     /// A filter without one of its parts would accept too much, so the rules learn of the gap.
-    fn unread_key(&mut self, owner: Cell, entry: Entry<'_>, what: &str) {
+    fn unread(&mut self, owner: Cell, entry: Entry<'_>) {
         let key = self.unit.text(entry.name);
         self.unit.add("filter_unread", &[owner, key], entry.span());
+    }
+
+    fn unread_key(&mut self, owner: Cell, entry: Entry<'_>, what: &str) {
+        self.unread(owner, entry);
         self.unknown_key(entry, what);
     }
 

@@ -49,6 +49,8 @@ impl Lowering {
         for (index, mapping) in (0..).zip(self.mapping_entries(kind, section)) {
             self.mapped("substitution_entry", &[kind, mapping.name], &[], mapping);
             match kind {
+                // An empty list says that nothing is meant, as in many VNF descriptors.
+                _ if mapping.value.is_null() && kind != "interface" => self.empty_mapping(kind, mapping),
                 _ if is_blank(mapping.value) => {}
                 "property" | "attribute" => self.value_mapping(kind, mapping, topology),
                 "interface" => self.interface_mapping(mapping, topology),
@@ -90,6 +92,14 @@ impl Lowering {
     fn mapped_value(&mut self, kind: &str, mapping: Entry<'_>) {
         let facets = Facets::new("mapped_value", &[Cell::SERVICE, self.unit.text(kind)]);
         self.facet(facets, mapping);
+    }
+
+    fn empty_mapping(&mut self, kind: &str, mapping: Entry<'_>) {
+        let warning =
+            Diagnostic::warning("empty-mapping", format!("the {kind} `{}` is mapped to nothing", mapping.name));
+        self.unit
+            .diagnostics
+            .push(warning.at(mapping.span()).help("name what it stands for inside, or remove the entry"));
     }
 
     fn expect_node(&mut self, name: Node<'_>, topology: &Topology<'_>) {
