@@ -89,7 +89,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         return print(|out| write(&plan, arguments.format(), out)).map(|()| status);
     };
     let read = catalog.engine().sources_mut();
-    let others = [template].into_iter().chain(placement).chain(&inputs.inputs);
+    let others = placement.iter().chain(&inputs.inputs);
     others.filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
     files::refuse_input(read, output, "name another file with `-o`")?;
     let (folder, name) = (output.parent().unwrap_or(Path::new("")), output.file_name().unwrap_or_default());

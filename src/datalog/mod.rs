@@ -24,7 +24,7 @@ mod program;
 mod query;
 mod retract;
 mod rule;
-mod stack;
+pub(crate) mod stack;
 mod storage;
 mod syntax;
 mod value;

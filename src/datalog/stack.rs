@@ -6,6 +6,6 @@ const SEGMENT: usize = 32 << 20;
 
 /// Runs `work`, on a new segment if this one is nearly used up. What can recurse without bound, as strata and
 /// includes can, must call this at each level.
-pub(super) fn with_room<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_room<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(HEADROOM, SEGMENT, work)
 }

@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use self::placement::Place;
 use super::service::{Findings, Service};
-use super::values::{NodeValues, node_values};
+use super::values::{Link, NodeValues, node_values};
 use crate::diagnostic::Diagnostics;
 use crate::document::Tree;
 
@@ -103,6 +103,7 @@ impl Plan {
     /// All that a connector is told about a task.
     fn task_json(&self, task: &Task) -> Json {
         let place = task.place.as_ref();
+        let link = |Link { requirement, target, relationship, properties }: &Link| json!({"name": requirement, "node": target, "relationship": relationship, "properties": properties});
         json!({
             "service": self.service,
             "node": task.node,
@@ -114,6 +115,8 @@ impl Plan {
             "host": task.host,
             "properties": task.values.properties,
             "capabilities": task.values.capabilities,
+            "requirements": task.values.links.iter().map(link).collect::<Json>(),
+            "count": task.values.count,
             "artifacts": task.artifacts,
             "open_requirements": task.open_requirements,
             "placeholder": task.placeholder,

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::{Evaluator, Source};
+use crate::datalog::stack::with_room;
 use crate::diagnostic::Diagnostic;
 use crate::tosca::FUNCTIONS;
 
@@ -16,9 +17,10 @@ pub(super) fn winery_input(value: &Json) -> Option<&str> {
     Some(value.as_str()?.strip_prefix("get_input:")?.trim())
 }
 
-/// A scalar as text.
+/// A scalar as text, unless it is a call without arguments.
 fn text(value: &Json) -> Option<String> {
     match value {
+        Json::String(text) if matches!(text.as_str(), "$node_index" | "$relationship_index") => None,
         Json::String(text) => Some(text.clone()),
         Json::Number(_) | Json::Bool(_) => Some(value.to_string()),
         _ => None,
@@ -91,7 +93,7 @@ impl Evaluator<'_> {
     }
 
     fn report(&mut self, node: &str, finding: Diagnostic) {
-        self.findings.add(format!("nodes/{node}"), finding);
+        self.findings.add(self.element(node), finding);
     }
 
     fn input(&mut self, node: &str, path: &[String]) -> Option<Json> {
@@ -117,24 +119,37 @@ impl Evaluator<'_> {
     }
 
     /// The nearest host of the node that has a feature of this name.
-    fn host_with(&self, node: &str, name: &str) -> Option<String> {
-        let hosts = std::iter::successors(self.hosts.get(node), |&host| self.hosts.get(host)).take(self.hosts.len());
-        let kinds = ["property", "attribute", "capability"];
-        hosts.into_iter().find(|host| kinds.iter().any(|kind| self.has(host, kind, name))).cloned()
+    fn host_with(&mut self, node: &str, name: &str) -> Option<String> {
+        let key = (node.to_owned(), name.to_owned());
+        if let Some(known) = self.nearest.get(&key) {
+            return known.clone();
+        }
+        let host = self.hosts.get(node)?.clone();
+        // Hosts may form a cycle.
+        self.nearest.insert(key.clone(), None);
+        let is_there = ["property", "attribute", "capability"].iter().any(|kind| self.has(&host, kind, name));
+        let found = if is_there { Some(host) } else { with_room(|| self.host_with(&host, name)) };
+        self.nearest.insert(key, found.clone());
+        found
     }
 
-    fn start(&self, node: &str, first: &str, next: &str) -> Option<String> {
-        match first {
-            "SELF" => Some(node.to_owned()),
-            "HOST" => self.host_with(node, next),
+    /// The node or the relationship at which a path starts.
+    fn start(&mut self, node: &str, first: &str, next: &str) -> Option<String> {
+        match (first, self.ends.get(node)) {
+            ("SELF", Some([own, _])) if next == "SOURCE" => Some(own.clone()),
+            ("SELF", Some([_, own])) if next == "TARGET" => Some(own.clone()),
+            ("SOURCE", Some([own, _])) | ("TARGET", Some([_, own])) => Some(own.clone()),
+            ("SELF", _) => Some(node.to_owned()),
+            ("HOST", _) => self.host_with(node, next),
             _ => Some(first.to_owned()),
         }
         .filter(|start| self.types.contains_key(start))
     }
 
     /// A call that stays may be copied to another node, where `SELF` and `HOST` would mean something else.
-    fn name_the_start(&self, node: &str, arguments: &mut [Json]) {
+    fn name_the_start(&mut self, node: &str, arguments: &mut [Json]) {
         if let [Json::String(first), Json::String(next), ..] = arguments
+            && !(first == "SELF" && self.ends.contains_key(node))
             && let Some(start) = self.start(node, first, next)
         {
             *first = start;
@@ -156,26 +171,33 @@ impl Evaluator<'_> {
     /// The slot that a path from a node leads to, and the rest of the path. The slot may have no value.
     fn locate<'p>(&self, node: &str, path: &'p [String]) -> Option<(Source, &'p [String])> {
         let slot = |via: &str, name: &str| Source::Slot((node.to_owned(), via.to_owned(), name.to_owned()));
-        let targets = |name: &String| self.links.get(&(node.to_owned(), name.clone()));
+        let links = |name: &String| self.links.get(&(node.to_owned(), name.clone()));
         let (step, rest) = path.split_first()?;
         match (step.as_str(), rest) {
+            // In TOSCA 2.0 these follow `SELF`, and the path has started at that end.
+            ("SOURCE" | "TARGET", _) => self.locate(node, rest),
             ("CAPABILITY", [via, name, rest @ ..]) if self.has(node, "capability", via) => {
                 Some((slot(via, name), rest))
             }
             ("RELATIONSHIP", [name, rest @ ..]) => {
                 let index = rest.first().and_then(|index| index.parse::<usize>().ok());
-                let (end, rest) = rest[usize::from(index.is_some())..].split_first()?;
-                let target = targets(name)?.get(index.unwrap_or(0))?;
-                self.locate(target, rest).filter(|_| end == "TARGET")
+                let link = links(name)?.get(index.unwrap_or(0))?;
+                match &rest[usize::from(index.is_some())..] {
+                    [end, rest @ ..] if end == "TARGET" => self.locate(&self.ends[link][1], rest),
+                    [end, ..] if matches!(end.as_str(), "SOURCE" | "CAPABILITY") => None,
+                    rest => self.locate(link, rest),
+                }
             }
             (_, [name, rest @ ..]) if self.values.contains_key(&slot(step, name)) => Some((slot(step, name), rest)),
             _ if self.values.contains_key(&slot("", step)) => Some((slot("", step), rest)),
-            (_, [name, inner @ ..]) if let Some([target]) = targets(step).map(Vec::as_slice) => {
+            (_, [name, inner @ ..]) if let Some([link]) = links(step).map(Vec::as_slice) => {
+                let target = &self.ends[link][1];
                 let own = Source::Slot((target.clone(), step.clone(), name.clone()));
                 let own = Some(own).filter(|own| self.values.contains_key(own));
                 own.or_else(|| self.in_one_capability(target, name).filter(|_| !self.has(target, "property", name)))
                     .map(|slot| (slot, inner))
                     .or_else(|| self.locate(target, rest))
+                    .or_else(|| self.locate(link, rest))
             }
             _ if self.has(node, "property", step) => Some((slot("", step), rest)),
             (_, [name, rest @ ..]) if self.has(node, "capability", step) => Some((slot(step, name), rest)),

@@ -13,6 +13,7 @@ use serde_json::Value as Json;
 
 use super::service::{Findings, Service};
 use crate::datalog::Value;
+use crate::datalog::stack::with_room;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::Tree;
 
@@ -21,7 +22,7 @@ const MAX_COPIED: usize = 256 << 20;
 /// How deep a value that is copied may nest.
 const MAX_DEPTH: usize = 100;
 
-/// A node, its capability or "", and a property.
+/// A node or the id of a relationship, its capability or "", and a property.
 type Slot = (String, String, String);
 
 /// The values of one node.
@@ -29,6 +30,17 @@ type Slot = (String, String, String);
 pub(crate) struct NodeValues {
     pub properties: BTreeMap<String, Json>,
     pub capabilities: BTreeMap<String, BTreeMap<String, Json>>,
+    /// How many instances it has, if it says.
+    pub count: Option<Json>,
+    /// Its requirements that have a target, as they are written.
+    pub links: Vec<Link>,
+}
+
+pub(crate) struct Link {
+    pub requirement: String,
+    pub target: String,
+    pub relationship: Option<String>,
+    pub properties: BTreeMap<String, Json>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,9 +63,13 @@ struct Evaluator<'f> {
     types: HashMap<String, String>,
     /// Each feature of a node type: the type, the kind and the name.
     features: HashSet<(String, String, String)>,
-    /// The targets of each node's requirement.
+    /// The relationships of each node's requirement.
     links: HashMap<(String, String), Vec<String>>,
+    /// The source and the target of each relationship.
+    ends: HashMap<String, [String; 2]>,
     hosts: HashMap<String, String>,
+    /// For a node and a name, the nearest host that has such a feature.
+    nearest: HashMap<(String, String), Option<String>>,
     /// The service is XML, where Winery writes a call as the text `get_input: name`.
     is_xml: bool,
     copied: usize,
@@ -88,15 +104,20 @@ fn size(value: &Json, depth: usize) -> Option<usize> {
 }
 
 impl Evaluator<'_> {
+    /// Where a finding about a node or a relationship points.
+    fn element(&self, holder: &str) -> String {
+        if self.ends.contains_key(holder) { holder.to_owned() } else { format!("nodes/{holder}") }
+    }
+
     /// A copy of the value, if there is one and it does not need itself.
     fn read(&mut self, source: &Source) -> Option<Json> {
         let (node, element) = match source {
-            Source::Slot((node, ..)) => (node.as_str(), format!("nodes/{node}")),
+            Source::Slot((node, ..)) => (node.as_str(), self.element(node)),
             Source::Input(name) => ("", format!("inputs/{name}")),
         };
         let value = match std::mem::replace(self.values.get_mut(source)?, State::InProgress) {
             State::Done(value) => value,
-            State::Written(value) => stacker::maybe_grow(256 << 10, 8 << 20, || self.evaluate(node, value)),
+            State::Written(value) => with_room(|| self.evaluate(node, value)),
             State::InProgress => {
                 let (Source::Slot((.., name)) | Source::Input(name)) = source;
                 let error = Diagnostic::error("value-cycle", format!("the value of `{name}` is computed from itself"));
@@ -145,19 +166,23 @@ pub(crate) fn node_values(
         let value = inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?;
         values.insert(Source::Input(name.clone()), State::Done(value));
     }
-    let mut links = HashMap::<_, Vec<_>>::new();
-    for [node, name, _, target] in service.texts(
-        "template_element(_T, $S, node, Node), requirement_assignment(_A, _T, Name, Index), \
-         element_facet(_A, node_template, Target)",
-    )? {
-        links.entry((node, name)).or_default().push(target);
+    let mut types: HashMap<_, _> = service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect();
+    let bound: Vec<[String; 6]> = service.texts("bound_link($S, Node, Index, Name, A, Target, R)")?;
+    let (mut links, mut ends) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+    for [node, _, name, id, target, relationship] in bound.iter().cloned() {
+        links.entry((node.clone(), name)).or_default().push(id.clone());
+        types.insert(id.clone(), relationship);
+        ends.insert(id, [node, target]);
     }
-    let features = service.texts("service_type($S, T), inherited_feature(T, Kind, Name)")?;
+    let features =
+        service.texts("(service_type($S, T) ; tosca_type(T, relationship)), inherited_feature(T, Kind, Name)")?;
     let mut evaluator = Evaluator {
         values,
         slots: slots.clone(),
         inputs,
-        types: service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect(),
+        types,
+        ends,
+        nearest: HashMap::new(),
         features: features.into_iter().map(<(_, _, _)>::from).collect(),
         links,
         hosts: service.texts("runs_on($S, Node, Host)")?.into_iter().map(|[node, host]| (node, host)).collect(),
@@ -172,7 +197,16 @@ pub(crate) fn node_values(
         };
         let (node, via, name) = slot;
         let own = nodes.entry(node).or_default();
-        if via.is_empty() { &mut own.properties } else { own.capabilities.entry(via).or_default() }.insert(name, value);
+        match via.as_str() {
+            "" => own.properties.insert(name, value),
+            "$" => own.count.replace(value),
+            _ => own.capabilities.entry(via).or_default().insert(name, value),
+        };
+    }
+    for [node, _, requirement, id, target, relationship] in bound {
+        let properties = nodes.remove(&id).unwrap_or_default().properties;
+        let relationship = Some(relationship).filter(|name| !name.is_empty());
+        nodes.entry(node).or_default().links.push(Link { requirement, target, relationship, properties });
     }
     Ok(nodes)
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{each, plan, topology};
-use crate::Run;
+use super::{EXAMPLES, WORDPRESS, each, plan, topology};
+use crate::{Folder, Run};
 
 fn at(node: &str, context: &str) -> Value {
     json!({"node": node, "context": context, "pool": "rack", "provider": null})
@@ -44,4 +44,15 @@ fn a_placement_that_does_not_fit_is_refused() {
     ] {
         assert_eq!(placed(&json!({"nodes": nodes}), &[]).says(status, &[said]), "");
     }
+}
+
+#[test]
+fn what_place_writes_is_read() {
+    let folder = Folder::empty();
+    let [policy, request, pools] =
+        ["policy.json", "scenario-two.json", "pools.yaml"].map(|name| format!("{EXAMPLES}/placement/{name}"));
+    let place = ["place", "--policy", &policy, "--request", &request, "--pools", &pools, WORDPRESS, "--format", "json"];
+    folder.write("places.json", &folder.run(&place).says(0, &[]));
+    let table = folder.run(&["plan", WORDPRESS, "--placement", "places.json"]).clean();
+    assert_eq!(table.matches("PolicyContext2 / ").count(), 6, "{table}");
 }

@@ -35,7 +35,9 @@ node_types:
 fn defaults_inputs_and_calls_are_worked_out() {
     let out = plan(&topology(SHOP), &["--input", "pin=007", "--input", "cpus=4"]).clean();
     let secret = json!({"concat": [{"get_attribute": ["vm", "private_address"]}, "007"]});
-    let app = json!({"url": "db:5432/y", "cpus": 4, "secret": secret, "words": ["x+y", "c"], "share": 0.5, "release": "1.10"});
+    let app = json!({
+        "url": "db:5432/y", "cpus": 4, "secret": secret, "words": ["x+y", "c"], "share": 0.5, "release": "1.10"
+    });
     assert_eq!(each(&out, "properties")["app"], app);
     assert_eq!(each(&out, "capabilities")["vm"]["host"], json!({"num_cpus": 4}));
     assert_eq!(each(&out, "artifacts")["app"], json!({"code": {"type": "tosca.artifacts.File", "file": "app.tar"}}));
@@ -68,10 +70,14 @@ service_template:
       properties:
         to: {$concat: [$$, {$get_property: [SELF, RELATIONSHIP, server, 0, TARGET, CAPABILITY, port, number]}]}
       requirements: [server: b]
-    b: {type: Server}";
+    b: {type: Server, count: {$get_input: servers}}
+    c: {type: Client, count: 2, properties: {to: {$concat: [n, $node_index]}}}
+  inputs: {servers: {type: integer, default: 3}}";
     let out = plan(&Folder::with(&[("main.yaml", text)]), &[]).clean();
     assert_eq!(each(&out, "properties")["a"], json!({"to": "$80"}));
-    assert_eq!(each(&out, "wave"), json!({"b": 1, "a": 2}));
+    assert_eq!(each(&out, "wave"), json!({"b": 1, "c": 1, "a": 2}));
+    assert_eq!(each(&out, "count"), json!({"a": null, "b": 3, "c": 2}));
+    assert_eq!(each(&out, "properties")["c"]["to"], json!({"concat": ["n", "$node_index"]}));
 }
 
 #[test]
@@ -84,4 +90,31 @@ fn values_that_cannot_be_had_are_reported() {
     plan(&topology(&(node(0, "x") + &doubling)), &[]).says(1, &["value-too-large"]);
     let chain: String = (0..2000).map(|own| node(own, &read(own + 1))).collect();
     assert_eq!(each(&plan(&topology(&(chain + &node(2000, "x"))), &[]).clean(), "properties")["n0"]["cidr"], "x");
+}
+
+#[test]
+fn a_requirement_carries_the_properties_of_its_relationship() {
+    let folder = topology(
+        "
+    disk: {type: BlockStorage, properties: {name: data}}
+    vm:
+      type: Compute
+      requirements:
+        - local_storage: {node: disk, relationship: mount}
+        - local_storage: {node: disk, relationship: {type: AttachesTo, properties: {location: /srv}}}
+    net:
+      type: Network
+      properties: {cidr: {get_property: [SELF, dependency, location]}}
+      requirements: [dependency: {node: disk, relationship: mount}]
+  relationship_templates:
+    mount: {type: AttachesTo, properties: {location: {concat: [/, {get_property: [TARGET, name]}]}}}",
+    );
+    let kind = "tosca.relationships.AttachesTo";
+    let at = |path: &str| {
+        let properties = json!({"location": path});
+        json!({"name": "local_storage", "node": "disk", "relationship": kind, "properties": properties})
+    };
+    let out = plan(&folder, &[]).clean();
+    assert_eq!(each(&out, "requirements")["vm"], json!([at("/data"), at("/srv")]));
+    assert_eq!(each(&out, "properties")["net"]["cidr"], "/data");
 }
