@@ -7,13 +7,10 @@ use hashbrown::{HashMap, HashSet};
 use super::Catalog;
 use super::lookup::literal;
 use super::placement::{CloudPool, DeployCondition, Name, PlacementOutcome, Resources, Subrequest};
-use crate::datalog::{Answers, Explanation, Value};
+use super::placement_files::{MAX_FAULTS, at_fact};
+use crate::datalog::{Answers, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 use crate::placement::broker::{Amounts, RESOURCES, Stay};
-use crate::source::Span;
-
-/// Finding a place for a message takes a proof, so only the first faults of a kind are reported one by one.
-const MAX_FAULTS: usize = 20;
 
 /// More than any sum of demands.
 pub(super) const UNBOUNDED: i128 = i128::MAX / 2;
@@ -114,18 +111,6 @@ impl Asker<'_> {
         Ok(answers.rows().map(|own| row(Box::new(own.places()))).collect())
     }
 
-    /// Points `finding` to where a fact is stated, or to the rule that derives it.
-    fn at_fact(&mut self, finding: Diagnostic, predicate: &str, row: &[Option<&str>]) -> Diagnostic {
-        let cells: Vec<_> = row.iter().map(|cell| cell.map_or("_".to_owned(), literal)).collect();
-        self.origin(&format!("{predicate}({})", cells.join(", "))).into_iter().fold(finding, Diagnostic::at)
-    }
-
-    fn origin(&mut self, fact: &str) -> Option<Span> {
-        let query = self.catalog.engine.prepare(fact).ok()?;
-        let Explanation::Holds(proof) = self.catalog.engine.explain(&query, 0).ok()? else { return None };
-        Some(proof.steps.last()?.span)
-    }
-
     fn refuse(&self, errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
         if errors.is_empty() { Ok(()) } else { Err(Diagnostics::new(errors, self.catalog.engine.sources())) }
     }
@@ -197,7 +182,7 @@ impl Asker<'_> {
                 let warning =
                     Diagnostic::warning("unknown-name", message).suggest(name, names.iter().map(String::as_str));
                 let row: Vec<_> = (0..arity).map(|at| (at == column).then_some(name.as_str())).collect();
-                let warning = self.at_fact(warning, predicate, &row);
+                let warning = at_fact(&mut self.catalog.engine, warning, predicate, &row);
                 self.warnings.push(warning);
             }
         }
@@ -261,7 +246,7 @@ impl Asker<'_> {
     fn topology(&mut self, service: String, has_pools: bool) -> Result<Topology, Diagnostics> {
         let s = literal(&service);
         let nodes = names_of(&self.catalog.engine.query_library(&format!("template_element(_, {s}, node, Node)?"))?);
-        self.check_groups(&service, &nodes)?;
+        self.check_groups(&service)?;
         let node = |name: &Name| position(&nodes, name);
         let together = self.rows(&format!("placement_together({s}, Node, Other)?"))?;
         let together = together.iter().filter_map(|[one, other]| node(one).zip(node(other))).collect();
@@ -291,21 +276,14 @@ impl Asker<'_> {
         Ok(Topology { service: Some(service), nodes, hosts, demands, together, members })
     }
 
-    fn check_groups(&mut self, service: &str, nodes: &[Name]) -> Result<(), Diagnostics> {
+    fn check_groups(&mut self, service: &str) -> Result<(), Diagnostics> {
         let (s, mut errors) = (literal(service), Vec::new());
         let absent = self.rows(&format!("placement_group(R, Group), not requested_group(R, {s}, _)?"))?;
         for [request, group] in absent.iter().take(MAX_FAULTS) {
             let groups = self.catalog.names(&format!("template_element(_, {s}, group, Name)?"))?;
             let error = Diagnostic::error("unknown-group", format!("the service `{service}` has no group `{group}`"));
             let error = error.suggest(group, groups.iter().map(String::as_str));
-            errors.push(self.at_fact(error, "placement_group", &[Some(request), Some(group)]));
-        }
-        for [group, name] in self.rows(&format!("stray_member({s}, Group, Name)?"))?.iter().take(MAX_FAULTS) {
-            let message = format!("this topology has no node template or group `{name}`");
-            let error =
-                Diagnostic::error("unknown-template", message).help(format!("its nodes are {}", listing(nodes)));
-            let error = error.suggest(name, nodes.iter().map(|node| &**node));
-            errors.push(self.at_fact(error, "group_member", &[Some(group), Some(name)]));
+            errors.push(at_fact(&mut self.catalog.engine, error, "placement_group", &[Some(request), Some(group)]));
         }
         self.refuse(errors)
     }
@@ -320,7 +298,7 @@ impl Asker<'_> {
                 "write a number, with a unit for a size; set an input in a `.dl` file with `deployment_input({s}, NAME, VALUE).`"
             );
             let error = Diagnostic::error("unknown-demand", message).help(help);
-            errors.push(self.at_fact(error, "node", &[Some(service), Some(node), None]));
+            errors.push(at_fact(&mut self.catalog.engine, error, "node", &[Some(service), Some(node), None]));
         }
         self.refuse(errors)?;
         let query = format!("machine({s}, Node, _), asked_for({s}, Node), not placement_demand({s}, Node, _, _)?");
@@ -329,7 +307,7 @@ impl Asker<'_> {
             let message = format!("no size is stated for {}, so no room is kept in any pool", listing(&bare));
             let warning = Diagnostic::warning("unsized-host", message)
                 .help("give the `host` capability its `num_cpus`, `mem_size` and `disk_size`");
-            let warning = self.at_fact(warning, "node", &[Some(service), Some(first), None]);
+            let warning = at_fact(&mut self.catalog.engine, warning, "node", &[Some(service), Some(first), None]);
             self.warnings.push(warning);
         }
         Ok(())

@@ -4,11 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::documents::{Batch, Outcome, Reader};
+use super::lookup::literal;
 use super::{CatalogBuilder, read};
-use crate::datalog::Engine;
-use crate::diagnostic::{Diagnostics, Severity};
+use crate::datalog::{Engine, Explanation};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::placement::{self, Kind, Lowered, MISMATCHES, Surroundings};
 use crate::tosca;
+
+/// Finding a place for a message takes a proof, so only the first faults of a kind are reported one by one.
+pub(super) const MAX_FAULTS: usize = 20;
 
 pub(super) const READER: Reader = Reader { recognises: |text| Kind::of(text).is_some(), read: load };
 
@@ -58,9 +62,38 @@ fn load(batch: &Batch<'_>, engine: &mut Engine) -> Result<Outcome, Diagnostics> 
     };
     let Lowered { facts, mut diagnostics, left_out } = placement::lower(&files, engine.sources(), &surroundings);
     engine.add_facts(facts)?;
+    diagnostics.extend(stray_members(engine)?);
     // A repository may well hold the files of several placements.
     for found in diagnostics.iter_mut().filter(|found| batch.is_check && MISMATCHES.contains(&found.code())) {
         found.set_severity(Severity::Warning);
     }
     Ok(Outcome { diagnostics, left_out })
+}
+
+/// Loading lets a group list any name, but a group that is asked for would then be placed without that member.
+fn stray_members(engine: &mut Engine) -> Result<Vec<Diagnostic>, Diagnostics> {
+    let mut errors = Vec::new();
+    for row in engine.query_library("stray_member(S, Group, Name)?")?.rows().take(MAX_FAULTS) {
+        let [service, group, name] = [0, 1, 2].map(|column| row[column].to_string());
+        let nodes = engine.query_library(&format!("template_element(_, {}, node, Node)?", literal(&service)))?;
+        let nodes: Vec<_> = nodes.rows().filter_map(|row| row.iter().next()?.as_text()).collect();
+        // In the words of `check`, which then reports it once.
+        let error =
+            Diagnostic::error("unknown-template", format!("this topology has no node template or group `{name}`"));
+        let error = error.help(format!("its nodes are {}", listing(&nodes))).suggest(&name, nodes);
+        errors.push(at_fact(engine, error, "group_member", &[Some(&group), Some(&name)]));
+    }
+    Ok(errors)
+}
+
+/// Points `finding` to where a fact is stated, or to the rule that derives it.
+pub(super) fn at_fact(engine: &mut Engine, finding: Diagnostic, predicate: &str, row: &[Option<&str>]) -> Diagnostic {
+    let cells: Vec<_> = row.iter().map(|cell| cell.map_or("_".to_owned(), literal)).collect();
+    let query = engine.prepare(&format!("{predicate}({})", cells.join(", ")));
+    match query.and_then(|query| engine.explain(&query, 0)) {
+        Ok(Explanation::Holds(proof)) => {
+            proof.steps.last().map(|step| step.span).into_iter().fold(finding, Diagnostic::at)
+        }
+        _ => finding,
+    }
 }

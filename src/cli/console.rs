@@ -70,6 +70,7 @@ pub(super) fn report_loading(catalog: &Catalog) -> Status {
     diagnose(&catalog.script().warnings);
     diagnose(catalog.findings());
     match catalog.left_out() {
+        0 if catalog.findings().has_errors() => {}
         0 => return Status::Done,
         1 => note("1 file was left out of the answers"),
         count => note(&format!("{count} files were left out of the answers")),

@@ -24,7 +24,7 @@ const MARKS: [(&str, Kind); 5] = [
     ("policyGroup", Kind::Policy),
     ("policyName", Kind::Policy),
     ("deployConditions", Kind::Request),
-    ("resourceRequirement", Kind::Request),
+    ("topologyGroup", Kind::Request),
     ("cloudPools", Kind::Pools),
 ];
 
@@ -52,9 +52,14 @@ impl Kind {
     }
 
     fn by_shape(root: Node<'_>) -> Option<Self> {
-        let has = |node: Node<'_>, key| node.entries().any(|(own, _)| own.text() == Some(key));
-        let is_subrequest = |node| has(node, "deployConditions") || has(node, "resourceRequirement");
-        if has(root, "policyGroup") || has(root, "policyName") && root.get("rules").is_some_and(Node::is_map) {
+        let has = |node: Node<'_>, key: &str| node.entries().any(|(own, _)| own.text() == Some(key));
+        let is_subrequest = |node: Node<'_>| {
+            has(node, "deployConditions")
+                || node.get("resourceRequirement").is_some_and(|own| has(own, "topologyGroup"))
+        };
+        if root.get("policyGroup").is_some_and(|group| group.text().is_none())
+            || has(root, "policyName") && root.get("rules").is_some_and(Node::is_map)
+        {
             Some(Kind::Policy)
         } else if has(root, "cloudPools") {
             Some(Kind::Pools)

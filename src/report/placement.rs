@@ -147,7 +147,11 @@ fn write_subrequest(subrequest: &Subrequest, pools: &[CloudPool], out: &mut impl
         rows.extend(conflicts.iter().take(LISTED).map(closed));
     }
     if let PlacementOutcome::Failed(Shortfall::TooLarge { .. } | Shortfall::NoPacking { .. }) = outcome {
-        let serves = |pool: &&CloudPool| pool.contexts.iter().any(|context| eligible.binary_search(context).is_ok());
+        let serves = |pool: &&CloudPool| {
+            pool.contexts.iter().any(|own| {
+                eligible.binary_search(own).is_ok() && vetoes.binary_search_by(|(vetoed, _)| vetoed.cmp(own)).is_err()
+            })
+        };
         let row = |pool: &CloudPool| [format!("pool {}", pool.name), format!("starts with {}", need(pool.free))];
         rows.extend(pools.iter().filter(serves).take(LISTED).map(row));
     }

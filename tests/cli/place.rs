@@ -118,6 +118,7 @@ fn files_that_are_loaded_together_do_not_mix() {
     let folder = folder();
     folder.write("x/r.yaml", "- {name: web, deployConditions: {site: south}}");
     folder.write("y/r.yaml", "- {name: web, deployConditions: {tier: tin}}");
+    folder.write("y/values.yaml", "policyGroup: admins\nresourceRequirement: {cpu: 1}");
     folder.write("y/iam.json", r#"{"policyName": "not ours", "statement": []}"#);
     let ask = |paths: &[&str]| folder.run(&[&["query", "eligible(R, C)", "--format", "tsv"], paths].concat());
     assert_eq!(ask(&["all-easy.yaml", "x", "y"]).clean(), "web@x/r.yaml\tC\nweb@y/r.yaml\tB\n");
@@ -131,6 +132,17 @@ fn files_that_are_loaded_together_do_not_mix() {
     // A folder's other request is not part of the job.
     let two = report(&folder, "paper/policy.json", "paper/scenario-two.json", &["paper"], 0);
     assert_eq!((column(&two["subrequests"], "name"), &two["pools"]), (json!(["demoSceneTwo"]), &json!([])));
+}
+
+#[test]
+fn a_policy_saved_on_windows_gives_the_same_answers() {
+    let folder = folder();
+    let ask = || folder.run(&["query", "eligible(R, C)", "paper", "--format", "tsv"]).clean();
+    let (clean, text) = (ask(), format!("\u{feff}{}", folder.read("paper/policy.json").replace('\n', "\r\n")));
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        std::fs::write(folder.path("paper/policy.json"), bytes).unwrap();
+        assert_eq!(ask(), clean);
+    }
 }
 
 #[test]
@@ -170,6 +182,12 @@ fn the_papers_own_slips_are_errors_with_a_way_out() {
     folder.write("bad.yaml", &template.replace("apache, web_server]", "apache, webserver]"));
     place(&folder, "paper/policy.json", "paper/scenario-one.json", &["bad.yaml"])
         .says(2, &["did you mean `web_server`?", "bad.yaml:64:36"]);
+    let paths = ["paper/policy.json", "paper/scenario-one.json", "bad.yaml"];
+    folder
+        .run(&[&["query", "placement_member(R, S, N)"], &paths[..]].concat())
+        .says(1, &["did you mean `web_server`?"]);
+    let findings = folder.run(&[&["check"], &paths[..]].concat()).says(1, &["1 error,"]);
+    assert!(findings.contains("did you mean `web_server`?"), "{findings}");
     place(&folder, "paper/scenario-one.json", "paper/policy.json", &[]).says(2, &["where a policy file is expected"]);
 }
 
