@@ -292,6 +292,7 @@ fn a_plan_is_resolved_down_to_the_operations_of_the_inner_nodes() {
     let (os, synonyms) = (format!("{PAPER}/os"), format!("{PAPER}/os/synonyms.dl"));
     let run =
         folder.run(&["resolve", "os.yaml", "--level", "whitebox", "-o", "os-flat.yaml", "--catalog", &os, &synonyms]);
+    assert!(run.out.contains("M.Start: the workflow") && !run.out.contains("M.InstallPkg"), "{}", run.out);
     run.says(0, &["M_InstallPkg` is left out"]);
     assert!(folder.read("os-flat.yaml").contains("DiskSize: 9 GB"));
 }

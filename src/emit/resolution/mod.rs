@@ -227,7 +227,8 @@ impl<'j> Resolver<'j> {
         values::fill(&mut self.topology, self.syntax, &mut |name| values.get(name).cloned())?;
         let is_mapped = self.topology.mappings.is_some();
         self.settled.extend(self.topology.inputs.extract_if(.., |name, _| values.contains_key(name) && !is_mapped));
-        let outcome = self.rounds();
+        // A filter would be undecided on a value of the wrong type, and ask for one.
+        let outcome = self.check_settled().and_then(|()| self.rounds());
         // A misspelt name is the likely cause of whatever was left open.
         let known = || self.topology.inputs.keys().chain(self.settled.keys()).map(String::as_str);
         if let Some((name, _)) = self.job.inputs.iter().find(|(name, _)| known().all(|own| own != name)) {

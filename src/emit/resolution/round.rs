@@ -256,6 +256,9 @@ impl Resolver<'_> {
             topology.nodes.extend(own.iter().filter_map(|own| all.remove_entry(own)));
         }
         paths.redirect(topology, &seams, &mut report.findings);
+        for entry in &mut report.substitutions {
+            entry.operations.retain(|(_, workflow)| topology.workflows.contains_key(workflow));
+        }
         links::redirect(topology, &seams, &types, asker, &mut report.findings)?;
         mentions::redirect(topology, &seams, &mut report.findings);
         Ok(())

@@ -1,5 +1,6 @@
 //! A service of the catalog, ready to be put in the place of a node.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -15,6 +16,7 @@ use crate::document::Tree;
 pub(super) type Port = (String, String);
 
 /// One entry of the requirement mappings.
+#[derive(Default)]
 pub(super) struct RequirementMapping {
     /// How many assignments it takes, if it says so.
     pub count: Option<usize>,
@@ -40,7 +42,7 @@ pub(super) struct Substitute {
     pub properties: HashMap<String, Mapped>,
     pub attributes: HashMap<String, Mapped>,
     pub capabilities: HashMap<String, Port>,
-    /// In the order written, which facts do not keep.
+    /// In the order written.
     pub requirements: Vec<(String, RequirementMapping)>,
     /// By interface and operation.
     pub workflows: HashMap<(String, String), String>,
@@ -55,6 +57,11 @@ impl Substitute {
         let mut types = HashMap::new();
         for [node, id] in asker.rows(&format!("node({s}, Node, Type)"))? {
             types.insert(node, asker.node_type(&id)?);
+        }
+        for (own, policy) in topology.policies.iter_mut().filter(|(_, policy)| policy.body.child("targets").is_none()) {
+            for [node] in asker.rows(&format!("governed_node({s}, {}, Node)", quoted(own)))? {
+                policy.body.append("targets", [node.into()]);
+            }
         }
         let mut values = |kind: &str, section: &str, predicate: &str| {
             let mut found = HashMap::new();
@@ -79,10 +86,7 @@ impl Substitute {
         let capabilities = asker.rows(&format!("mapped_capability({s}, Name, Node, Inner)"))?;
         let workflows = asker.rows(&format!("mapped_operation({s}, Interface, Op, Workflow)"))?;
         let operations = asker.rows::<5>(&format!("mapped_node_operation({s}, Interface, Op, Node, Its, Inner)"))?;
-        let ports = asker.rows(&format!("mapped_requirement({s}, Name, Node, Inner)"))?;
-        let written = mappings.body.child("requirements").map(Tree::pairs).unwrap_or_default();
-        let requirements =
-            written.into_iter().map(|(key, value)| requirement_mapping(key, value, &topology, &ports)).collect();
+        let requirements = requirement_mappings(&s, asker)?;
         let origin = mappings.origin.clone();
         topology.mappings = Some(mappings);
         Ok(Self {
@@ -116,25 +120,18 @@ impl Substitute {
     }
 }
 
-/// `known` are the ports as the loader read them, which mends the spelling of a node.
-fn requirement_mapping(
-    key: &Tree,
-    value: &Tree,
-    topology: &Topology,
-    known: &[[String; 3]],
-) -> (String, RequirementMapping) {
-    let own = key.one_or_more().first().map_or("", name);
-    let count = key.items().get(1).map(|count| name(count).parse().unwrap_or(usize::MAX));
-    let value = value.child("mapping").unwrap_or(value);
-    let is_node = |tree: &Tree| tree.spelling().is_some_and(|node| topology.nodes.contains_key(node));
-    let is_pair = matches!(value.items(), [node, inner] if node.spelling().is_some() && inner.spelling().is_some());
-    let targets = if is_pair { std::slice::from_ref(value) } else { value.one_or_more() };
-    let port = |target: &Tree| match target.items() {
-        [node, inner] if is_node(node) => Some((name(node).to_owned(), name(inner).to_owned())),
-        [_, inner] => {
-            known.iter().find(|row| row[0] == own && row[2] == name(inner)).map(|row| (row[1].clone(), row[2].clone()))
-        }
-        _ => is_node(target).then(|| (name(target).to_owned(), String::new())),
-    };
-    (own.to_owned(), RequirementMapping { count, ports: targets.iter().filter_map(port).collect() })
+/// The entries of the service `s` in the order written, and then those that point to nothing.
+fn requirement_mappings(s: &str, asker: &mut Asker) -> Result<Vec<(String, RequirementMapping)>, Diagnostics> {
+    let mut entries = BTreeMap::new();
+    for [own, index, count, node, inner] in
+        asker.rows(&format!("mapped_requirement_entry({s}, Name, Index, Count, Node, Inner)"))?
+    {
+        let count = (!count.is_empty()).then(|| count.parse().unwrap_or(usize::MAX));
+        let entry = entries.entry(index.parse::<usize>().ok());
+        entry.or_insert((own, RequirementMapping { count, ports: Vec::new() })).1.ports.push((node, inner));
+    }
+    let blank =
+        format!("substitution_entry({s}, requirement, Name), not mapped_requirement_entry({s}, Name, _, _, _, _)");
+    let blank = asker.rows(&blank)?.into_iter().map(|[own]| (own, RequirementMapping::default()));
+    Ok(entries.into_values().chain(blank).collect())
 }

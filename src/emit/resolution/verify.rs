@@ -17,16 +17,22 @@ fn keys_at(node: Node<'_>, offset: usize) -> Vec<&str> {
 }
 
 impl Resolver<'_> {
+    /// Stops if an input was replaced by a value that it does not allow.
+    pub(super) fn check_settled(&mut self) -> Result<(), Stop> {
+        if self.settled.is_empty() {
+            return Ok(());
+        }
+        let settled = Topology { inputs: self.settled.clone(), ..Topology::default() };
+        let text = self.text(&settled);
+        let errors = self.errors(&text)?;
+        let traced = self.trace(&errors, &text, &settled)?;
+        self.report.findings.extend(traced);
+        self.go_on()
+    }
+
     /// The flat template's text, if `check` has no error for it, nor for the values that inputs were given.
     pub(super) fn checked(&mut self) -> Result<String, Stop> {
-        let settled = Topology { inputs: std::mem::take(&mut self.settled), ..Topology::default() };
-        if !settled.inputs.is_empty() {
-            let text = self.text(&settled);
-            let errors = self.errors(&text)?;
-            let traced = self.trace(&errors, &text, &settled)?;
-            self.report.findings.extend(traced);
-            self.go_on()?;
-        }
+        self.check_settled()?;
         let mut text = self.text(&self.topology);
         let mut errors = self.errors(&text)?;
         // Only an input can take a bare number and hand on text, and other tools take one for text anywhere.

@@ -63,6 +63,7 @@ fn an_open_requirement_goes_by_type_and_filter() {
     folder.edit("main.yaml", "slow: { type: Disk }", "slow: { type: Disk, properties: { speed: { get_input: n } } }");
     folder.edit("main.yaml", "  node_templates:", "  inputs: { n: { type: integer, default: 1 } }\n  node_templates:");
     folder.resolve(&[]).says(1, &["undecided-filter", "`slow` is undecided"]);
+    folder.resolve(&["--input", "n=two"]).says(1, &["wrong-value-type"]);
     folder.resolve(&["--input", "n=2"]).clean();
     assert_eq!(folder.values(), ["fast speed 9", "slow speed 2"]);
 }

@@ -225,3 +225,13 @@ fn a_type_that_reads_an_input_of_the_substitute_gets_its_value_or_an_error() {
     folder.edit("types.yaml", "  Disk:", operation);
     folder.resolve(&[]).says(1, &["the type `Disk` reads `pages`", "engine.yaml:"]);
 }
+
+#[test]
+fn an_inner_policy_without_targets_does_not_spread_to_the_outer_nodes() {
+    let folder = shop("\n  node_templates: { db: { type: Store, directives: [substitute] }, other: { type: Disk } }");
+    folder.edit("types.yaml", "node_types:", "policy_types: { Any: {}, Disks: { targets: [Disk] } }\nnode_types:");
+    folder.edit("engine.yaml", "  outputs:", "  policies: [any: { type: Any }, disks: { type: Disks }]\n  outputs:");
+    folder.resolve(&[]).says(0, &[]);
+    let targets = folder.flat("template_element(_E, _, policy, P), policy_target(_E, N)?");
+    assert_eq!(targets, ["db_any db_engine", "db_any db_log", "db_disks db_log"]);
+}

@@ -117,3 +117,15 @@ fn one_template_that_stands_for_several_nodes_takes_the_whole_count() {
     folder.edit("main.yaml", ", count: 6", "");
     folder.resolve(&[]).says(1, &["`pump.plug` needs 2 targets, and has 1"]);
 }
+
+#[test]
+fn one_target_may_take_the_place_of_two_selectable_nodes() {
+    let rest = "lamp: { type: Device, requirements: [plug: left] }
+    bell: { type: Device, requirements: [plug: right] }
+    left: { type: Battery, directives: [select] }
+    right: { type: Battery, directives: [select] }";
+    let folder = garden("supply: full", "requirements: [supply: [left, right]]", rest);
+    folder.edit("inner.yaml", "pump: { type: Device }", "");
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.links(), ["f_bell plug full", "f_lamp plug full"]);
+}
