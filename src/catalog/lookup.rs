@@ -77,6 +77,7 @@ impl Catalog {
     }
 
     /// Whether a service or a node type has just this name.
+    #[cfg(feature = "cli")]
     pub(crate) fn has_name(&mut self, name: &str) -> Result<bool, Diagnostics> {
         Ok(!self.engine.query_library(&format!("service({0}) ; node_type({0})?", literal(name)))?.is_empty())
     }
