@@ -2,6 +2,8 @@
 //! service is made from a type, with changes that put it at one of the levels or just short of them all.
 
 use std::fmt::Write;
+use std::path::Path;
+use std::{fs, io};
 
 use fastrand::Rng;
 
@@ -24,6 +26,14 @@ struct Generator {
     rng: Rng,
     properties: Zipf,
     others: Zipf,
+}
+
+pub fn write(folder: &Path, services: usize, types: usize) -> io::Result<()> {
+    catalog(services, types, 1).into_iter().try_for_each(|(name, text)| {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)
+    })
 }
 
 /// The path and text of each file.

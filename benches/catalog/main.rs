@@ -5,7 +5,6 @@ mod generate;
 mod zipf;
 
 use std::cell::LazyCell;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_main};
@@ -16,12 +15,7 @@ const ONE_TYPE: &str = r#"matches(S, "Type507", Level)?"#;
 
 fn write_catalog() -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("catalog");
-    for (name, text) in generate::catalog(10_000, 1_000, 1) {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&folder))
-            .and_then(|()| fs::write(path, text))
-            .expect("it is writable");
-    }
+    generate::write(&folder, 10_000, 1_000).expect("it is writable");
     folder
 }
 

@@ -25,7 +25,7 @@ fn engine() {
             bencher.iter(|| {
                 let mut engine = Engine::default();
                 engine.set_facts_folder(&folder);
-                engine.load_text(workload.program).expect("the program is sound");
+                engine.load_text(workload.program.1).expect("the program is sound");
                 let arity = engine.predicates().find(|predicate| predicate.name() == "result").map_or(0, |p| p.arity());
                 // This completes the relation without copying it into answers.
                 let answers = engine.query(&format!("result({})?", vec!["_"; arity].join(", ")));

@@ -12,19 +12,26 @@ type Relations = Vec<(&'static str, Vec<Vec<usize>>)>;
 
 pub struct Workload {
     pub name: &'static str,
-    pub program: &'static str,
+    /// Its name and its text.
+    pub program: (&'static str, &'static str),
     generate: fn(&mut Rng) -> Relations,
 }
 
-const CLOSURE: &str = include_str!("programs/closure.dl");
-const DIVISION: &str = include_str!("programs/division.dl");
+macro_rules! program {
+    ($name:literal) => {
+        ($name, include_str!(concat!("programs/", $name, ".dl")))
+    };
+}
+
+const CLOSURE: (&str, &str) = program!("closure");
+const DIVISION: (&str, &str) = program!("division");
 
 pub const WORKLOADS: [Workload; 7] = [
     Workload { name: "tc", program: CLOSURE, generate: random_graph },
     Workload { name: "sparse_tc", program: CLOSURE, generate: near_tree },
-    Workload { name: "sg", program: include_str!("programs/same_generation.dl"), generate: layers },
-    Workload { name: "andersen", program: include_str!("programs/andersen.dl"), generate: modules },
-    Workload { name: "triangles", program: include_str!("programs/triangles.dl"), generate: power_law_graph },
+    Workload { name: "sg", program: program!("same_generation"), generate: layers },
+    Workload { name: "andersen", program: program!("andersen"), generate: modules },
+    Workload { name: "triangles", program: program!("triangles"), generate: power_law_graph },
     Workload { name: "division", program: DIVISION, generate: |rng| market(20_000, 2_000, rng) },
     Workload { name: "division_x10", program: DIVISION, generate: |rng| market(200_000, 20_000, rng) },
 ];
@@ -48,7 +55,7 @@ impl Workload {
             }
             fs::write(folder.join(format!("{name}.facts")), text)?;
         }
-        fs::write(folder.join("program.dl"), self.program)
+        fs::write(folder.join("program.dl"), self.program.1)
     }
 }
 

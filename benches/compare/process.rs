@@ -1,0 +1,56 @@
+//! Times whole processes, taking turns so that a slow spell of the machine hits all alike.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+/// The median wall time, and the peak memory.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+pub fn command(program: impl AsRef<OsStr>, folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(folder);
+    command
+}
+
+pub fn toscalog(folder: &Path, arguments: &[&str]) -> Command {
+    command(env!("CARGO_BIN_EXE_toscalog"), folder, arguments)
+}
+
+/// A program that `benches/compare/run` has put under `target`.
+pub fn peer(path: &str, folder: &Path, arguments: &[&str]) -> Command {
+    command(Path::new(env!("CARGO_MANIFEST_DIR")).join("target").join(path), folder, arguments)
+}
+
+pub fn output(mut command: Command) -> String {
+    let output = command.stderr(Stdio::inherit()).output().expect("`benches/compare/run` installs the peers");
+    assert!(output.status.success(), "{command:?} failed");
+    String::from_utf8(output.stdout).expect("it prints text")
+}
+
+fn run(command: &mut Command) -> Cost {
+    let start = Instant::now();
+    let used = command.stdout(Stdio::null()).spawn().and_then(|mut child| child.wait4()).expect("it starts");
+    assert!(used.status.success(), "{command:?} failed");
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn race<const N: usize>(mut commands: [Command; N], rounds: usize) -> [Cost; N] {
+    let runs: Vec<[Cost; N]> = (0..rounds).map(|_| commands.each_mut().map(run)).collect();
+    std::array::from_fn(|index| Cost {
+        seconds: median(runs.iter().map(|round| round[index].seconds).collect()),
+        megabytes: median(runs.iter().map(|round| round[index].megabytes).collect()),
+    })
+}
