@@ -270,8 +270,9 @@ fn a_plan_is_resolved_down_to_the_operations_of_the_inner_nodes() {
     let node_type = |operations| format!("{{ interfaces: {{ Ops: {{ operations: {{ {operations} }} }} }} }}");
     let inner = node_type([operation("find", "name", "url"), operation("get", "url", "path")].join(", "));
     let types = format!("{HEADER}node_types: {{ N: {}, Box: {inner} }}", node_type(operation("fetch", "name", "path")));
-    let file =
-        |import, node| format!("{HEADER}imports: [ {import} ]\ntopology_template: {{ node_templates: {{ {node} }} }}");
+    let file = |import: &str, node: &str| {
+        format!("{HEADER}imports: [ {import} ]\ntopology_template: {{ node_templates: {{ {node} }} }}")
+    };
     let folder = Folder::with(&[
         ("in/types.yaml", &types),
         ("in/S.yaml", &file("types.yaml", "a: { type: Box }")),
@@ -290,10 +291,19 @@ fn a_plan_is_resolved_down_to_the_operations_of_the_inner_nodes() {
 
     // These workflows are scripts, whose results no flat template can name.
     let (os, synonyms) = (format!("{PAPER}/os"), format!("{PAPER}/os/synonyms.dl"));
-    let run =
-        folder.run(&["resolve", "os.yaml", "--level", "whitebox", "-o", "os-flat.yaml", "--catalog", &os, &synonyms]);
+    let resolve = ["resolve", "os.yaml", "--level", "whitebox", "-o", "os-flat.yaml", "--catalog", &os, &synonyms];
+    folder.run(&resolve).says(1, &["`--leave-out n_M_InstallPkg`"]);
+    assert!(!folder.path("os-flat.yaml").exists());
+    let run = folder.run(&[&resolve[..], &["--leave-out", "n_M_InstallPkg"]].concat());
     assert!(run.out.contains("M.Start: the workflow") && !run.out.contains("M.InstallPkg"), "{}", run.out);
-    run.says(0, &["M_InstallPkg` is left out"]);
+    run.says(0, &[]);
+    // These only call an operation each, whose results are then theirs.
+    let (web, synonyms) = (format!("{PAPER}/webenv"), format!("{PAPER}/webenv/synonyms.dl"));
+    let node = "n: { type: IntegratedWebEnv, directives: [ substitute ], properties: { HostName: h } }";
+    folder.write("web.yaml", &file(&format!("'{web}/types.yaml'"), node));
+    let options = ["--level", "whitebox", "--leave-open", "-o", "web-flat.yaml", "--catalog", &web, &synonyms];
+    let report = folder.run(&[&["resolve", "web.yaml"], &options[..]].concat()).says(0, &[]);
+    assert!(report.contains("Management.Start: the workflow"), "{report}");
     assert!(folder.read("os-flat.yaml").contains("DiskSize: 9 GB"));
 }
 

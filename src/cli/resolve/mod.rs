@@ -44,12 +44,15 @@ pub(super) struct Arguments {
     /// Leave a requirement that no node fits to the orchestrator
     #[arg(long)]
     leave_open: bool,
+    /// Do without a substitute's workflow that cannot be carried over
+    #[arg(long, value_name = "WORKFLOW")]
+    leave_out: Vec<String>,
     #[command(flatten)]
     report: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let Arguments { template, catalog, output, choose, inputs, level, map, set, leave_open, report: format } =
+    let Arguments { template, catalog, output, choose, inputs, level, map, set, leave_open, leave_out, report: format } =
         arguments;
     let job = Job {
         loader: options.catalog(&[]),
@@ -59,6 +62,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         choices: choose.clone(),
         inputs: inputs.read()?,
         leave_open: *leave_open,
+        leave_out: leave_out.clone(),
         level: level.clone(),
         adapter: AdapterOptions { map: map.clone(), set: set.clone() },
     };

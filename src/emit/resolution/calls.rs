@@ -149,7 +149,13 @@ impl<'p> Paths<'p> {
     }
 
     /// Rewrites every call of the topology that reads an abstract node.
-    pub fn redirect(&self, topology: &mut Topology, seams: &Seams, findings: &mut Vec<Diagnostic>) {
+    pub fn redirect(
+        &self,
+        topology: &mut Topology,
+        seams: &Seams,
+        leave_out: &[String],
+        findings: &mut Vec<Diagnostic>,
+    ) {
         let gone = seams.values().filter(|seam| seam.mirror.is_none());
         let gone = gone.filter_map(|seam| seam.node.body.word("type")).collect();
         let reader = Reader { paths: self, seams, gone, reads: Cell::new(0) };
@@ -192,7 +198,7 @@ impl<'p> Paths<'p> {
             template.body = first.unwrap_or_else(|| template.body.clone());
         }
         findings.append(&mut conflicts);
-        reader.drop_idle_workflows(topology, findings);
+        reader.drop_idle_workflows(topology, leave_out, findings);
         if findings.iter().all(|found| found.severity() == Severity::Warning) {
             let rest =
                 topology.templates_mut().map(|(_, own)| reader.read(&mut own.body, Context::default(), &own.origin, 0));
@@ -216,10 +222,19 @@ fn mentions(tree: &Tree, text: &str) -> bool {
     tree.spelling() == Some(text) || inside.any(|part| mentions(part, text))
 }
 
+/// The node, the interface and the operation, if calling that is all that the workflow does.
+fn only_call(workflow: &Tree) -> Option<[&str; 3]> {
+    let [(_, step)] = workflow.child("steps")?.pairs()[..] else { return None };
+    let [activity] = step.child("activities")?.one_or_more() else { return None };
+    let call = activity.child("call_operation")?;
+    let (interface, operation) = call.spelling().or(call.word("operation"))?.rsplit_once('.')?;
+    Some([step.word("target")?, interface, operation])
+}
+
 impl Reader<'_> {
     /// A substitute's workflow may read what has no name in a flat template, such as the result of an inlined
-    /// workflow. That is no reason to fail where nothing runs it.
-    fn drop_idle_workflows(&self, topology: &mut Topology, findings: &mut Vec<Diagnostic>) {
+    /// workflow. Where nothing runs it, the user may do without it.
+    fn drop_idle_workflows(&self, topology: &mut Topology, leave_out: &[String], findings: &mut Vec<Diagnostic>) {
         let is_stuck = |own: &super::topology::Template| {
             let outcome = self.read(&mut own.body.clone(), Context::default(), &own.origin, 0);
             outcome.is_err_and(|error| error.code() == "not-carried-over")
@@ -230,11 +245,14 @@ impl Reader<'_> {
             let mut users = topology.workflows.values().chain(policies).chain(&topology.mappings);
             if !users.any(|user| mentions(&user.body, &workflow))
                 && let Some(dropped) = topology.workflows.shift_remove(&workflow)
+                && !leave_out.contains(&workflow)
             {
-                let message =
-                    format!("the workflow `{workflow}` is left out, since a flat template cannot say what it reads");
-                let help = "give the outputs of the workflows that it calls a `value` that reads a node";
-                findings.push(Diagnostic::warning("not-carried-over", message).at(dropped.origin.span()).help(help));
+                let message = format!("the workflow `{workflow}` reads a result that has no name in a flat template");
+                let help = format!(
+                    "give the outputs of the workflows that it calls a `value` that reads a node, or do without it: \
+                     `--leave-out {workflow}`"
+                );
+                findings.push(dropped.origin.uncarried(message, &help));
             }
         }
     }
@@ -274,11 +292,15 @@ impl Reader<'_> {
         let keyword = usize::from(matches!(name(rest.first()?), "CAPABILITY" | "RELATIONSHIP"));
         let (feature, tail) = (name(rest.get(keyword)?), &rest[keyword + 1..]);
         if function == "get_operation_output" {
-            // A workflow's output is what its `value` reads.
+            // A workflow's output is what its `value` reads, or else that of the one operation that it calls.
             if let Some(workflow) = seam.substitute.workflows.get(&(feature.to_owned(), name(tail.first()?).to_owned()))
             {
-                let outputs = seam.substitute.topology.workflows.get(workflow)?.body.child("outputs")?;
-                let (function, path) = syntax.call(outputs.child(name(tail.get(1)?))?.child("value")?)?;
+                let (body, output) = (&seam.substitute.topology.workflows.get(workflow)?.body, tail.get(1)?);
+                let Some(value) = body.child("outputs")?.child(name(output))?.child("value") else {
+                    let [node, interface, operation] = only_call(body)?;
+                    return call(&[seam.names.get(node)?, interface, operation], &tail[1..]);
+                };
+                let (function, path) = syntax.call(value)?;
                 let node = seam.names.get(name(path.first()?)).filter(|_| PATH_FUNCTIONS.contains(&function))?;
                 return Some(syntax.make(function, [&[node.as_str().into()], &path[1..]].concat()));
             }

@@ -63,6 +63,8 @@ pub(crate) struct Job {
     pub inputs: Vec<(String, Tree)>,
     /// A requirement that nothing fits is left to the orchestrator.
     pub leave_open: bool,
+    /// The workflows that may go, by their flat names, if they cannot be carried over.
+    pub leave_out: Vec<String>,
     /// The loosest structural match that may serve where no declared substitute does.
     pub level: Option<String>,
     pub adapter: AdapterOptions,
@@ -253,6 +255,7 @@ impl<'j> Resolver<'j> {
                 let mut asker = if depth == 0 || self.report.bindings.is_empty() { asker } else { self.load_draft()? };
                 self.describe(depth, &mut asker)?;
                 self.report.changes = widen::widen(&mut self.definitions, &mut asker)?;
+                self.check_searches(&mut asker)?;
                 self.check_types_reach(&mut asker)?;
                 break;
             }

@@ -223,7 +223,7 @@ impl Resolver<'_> {
             })?;
             seams.insert(node.clone(), seam);
         }
-        let Resolver { topology, report, settled, given, .. } = self;
+        let Resolver { topology, report, settled, given, job, .. } = self;
         for (seam, entry) in seams.values_mut().zip(&mut report.substitutions[reported..]) {
             let shared = seam.distribute()?;
             let selected = seam.selections(&shared, &types)?;
@@ -255,7 +255,7 @@ impl Resolver<'_> {
             let own = seams.get(node).map_or(std::slice::from_ref(node), |seam| &seam.nodes);
             topology.nodes.extend(own.iter().filter_map(|own| all.remove_entry(own)));
         }
-        paths.redirect(topology, &seams, &mut report.findings);
+        paths.redirect(topology, &seams, &job.leave_out, &mut report.findings);
         for entry in &mut report.substitutions {
             entry.operations.retain(|(_, workflow)| topology.workflows.contains_key(workflow));
         }

@@ -1,7 +1,11 @@
 //! Checks the flat template before it is written, and traces each error back to where its cause was written.
 
+use std::convert::Infallible;
+use std::rc::Rc;
+
 use super::ask::Asker;
 use super::topology::Topology;
+use super::trees::name;
 use super::{HEADER, Resolver, Stop, is_error};
 use crate::catalog::spelling;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -82,6 +86,32 @@ impl Resolver<'_> {
             Some(found.hint().into_iter().fold(error, Diagnostic::help))
         };
         errors.iter().map(traced).collect::<Option<_>>().ok_or_else(|| Stop::Invalid(errors.clone()))
+    }
+
+    /// A substitute's `get_nodes_of_type` must not come to find nodes that were outside it.
+    pub(super) fn check_searches(&mut self, asker: &mut Asker) -> Result<(), Stop> {
+        let mut searches = Vec::new();
+        for (_, template) in self.topology.templates_mut() {
+            let Some(within) = template.lineage.last() else { continue };
+            let Ok(()) = self.syntax.rewrite::<Infallible>(&mut template.body, &mut |function, arguments| {
+                let sought = arguments.first().filter(|_| function == "get_nodes_of_type").map(name);
+                searches.extend(sought.map(|own| (own.to_owned(), Rc::clone(within), template.origin.clone())));
+                Ok(None)
+            });
+        }
+        for (sought, within, origin) in searches {
+            let suffix = format!(".{}", sought.trim_start_matches("tosca:"));
+            let is_found = |[node, ancestor]: &&[String; 2]| {
+                (spelling(ancestor) == sought || ancestor.starts_with("tosca.") && ancestor.ends_with(&suffix))
+                    && self.topology.nodes[node].lineage.iter().all(|own| own.node != within.node)
+            };
+            let typed = asker.rows("draft_node(Node, _, _Type), derives(_Type, Ancestor)")?;
+            if let Some([node, _]) = typed.iter().find(is_found) {
+                let message = format!("this search for `{sought}` would now find `{node}`, outside `{}`", within.node);
+                self.report.findings.push(origin.uncarried(message, "name the nodes that are meant"));
+            }
+        }
+        self.go_on()
     }
 
     /// A call in a type serves all of its templates, so it cannot be rewritten for one.

@@ -235,3 +235,13 @@ fn an_inner_policy_without_targets_does_not_spread_to_the_outer_nodes() {
     let targets = folder.flat("template_element(_E, _, policy, P), policy_target(_E, N)?");
     assert_eq!(targets, ["db_any db_engine", "db_any db_log", "db_disks db_log"]);
 }
+
+#[test]
+fn an_inner_search_may_not_come_to_find_an_outer_node() {
+    let folder = shop("\n  node_templates:\n    db: { type: Store, directives: [substitute] }");
+    folder.edit("engine.yaml", "  outputs:\n", "  outputs:\n    all: { value: { get_nodes_of_type: Disk } }\n");
+    folder.edit("engine.yaml", "title: { get_input: title }", "title: { join: [{ get_nodes_of_type: Disk }] }");
+    folder.resolve(&[]).says(0, &[]);
+    folder.edit("main.yaml", "    db:", "    spare: { type: Disk }\n    db:");
+    folder.resolve(&[]).says(1, &["would now find `spare`, outside `db`", "engine.yaml:"]);
+}
