@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::unit::Unit;
-use super::{neighbours, simple, xml};
+use super::{dcc, neighbours, simple, xml};
 use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Node};
 use crate::source::{FileId, SourceFile, Span};
@@ -116,7 +116,7 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
         }
     };
     let stem = Path::new(source.name()).file_stem().and_then(|stem| stem.to_str()).unwrap_or("service");
-    let mut unit = simple::lower(root, as_service.then_some(stem)).finish(start);
+    let mut unit = simple::lower(root, as_service.then_some(stem), dcc::is_mentioned(text)).finish(start);
     unit.dialect = root.get(VERSION_KEY).and_then(|version| Some((unit.keep(version.text()?), version.span())));
     unit.diagnostics.splice(..0, findings);
     (unit, claim)

@@ -14,7 +14,7 @@ use super::inputs::{self, Content, Request, Role};
 use super::packages::{self, Package, Packages};
 use super::profiles::Profiles;
 use super::unit::{Import, Unit};
-use super::{Input, Other, Recogniser, csar, neighbours, normative, remote, xml};
+use super::{Input, Other, Recogniser, csar, dcc, neighbours, normative, remote, xml};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
@@ -79,6 +79,8 @@ struct Leads {
     found: Vec<(Located, Import, bool)>,
     /// Imports by name and version, which only the other files can answer.
     packages: Vec<Import>,
+    /// Imports of the built-in `dcc` profile.
+    of_dcc: Vec<Import>,
 }
 
 #[derive(Default)]
@@ -122,6 +124,9 @@ pub(super) fn gather(
         }
         if gathering.wave.is_empty() && !gathering.spares.is_empty() {
             gathering.take_spares(options);
+        }
+        if gathering.wave.is_empty() {
+            gathering.supply_dcc();
         }
     }
     gathering.finish()
@@ -198,6 +203,10 @@ impl Gathering {
             };
             self.record(index, file, import, is_hint);
         }
+        for import in leads.of_dcc {
+            let profile = self.ship(dcc::source());
+            self.record(index, Ok(profile), import, false);
+        }
         self.packages.extend(leads.packages.into_iter().map(|import| (index, import)));
     }
 
@@ -235,6 +244,18 @@ impl Gathering {
                 Package::Shipped => self.ship(neighbours::alien_types()),
             });
             self.record(importer, found, import, false);
+        }
+    }
+
+    /// The templates of the profile's paper import nothing.
+    fn supply_dcc(&mut self) {
+        let files = self.candidates.iter().map(|candidate| &candidate.file);
+        for (user, span) in dcc::implicit_users(files) {
+            let profile = self.ship(dcc::source());
+            let links = &mut self.candidates[user].file.links;
+            if !links.iter().any(|link| link.file == profile) {
+                links.push(Link { file: profile, prefix: String::new(), is_hint: false, span });
+            }
         }
     }
 
@@ -372,11 +393,12 @@ fn is_service(request: &Request, source: &SourceFile) -> bool {
 
 fn trace(request: &Request, unit: &mut Unit, locator: &Locator<'_>) -> Leads {
     // Every file of a wave keeps its leads until the last is lowered.
-    let mut leads = Leads { found: Vec::with_capacity(unit.imports.len()), packages: Vec::new() };
+    let mut leads = Leads { found: Vec::with_capacity(unit.imports.len()), packages: Vec::new(), of_dcc: Vec::new() };
     for import in std::mem::take(&mut unit.imports) {
         match locator.locate(&request.path, &request.home, &import) {
             Ok(located) => leads.found.push((located, import, false)),
             Err(_) if packages::is_package(&import) => leads.packages.push(import),
+            Err(error) if error.code() == "missing-import" && dcc::is_import(&import) => leads.of_dcc.push(import),
             Err(error) => unit.diagnostics.push(error),
         }
     }

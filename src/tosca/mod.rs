@@ -7,6 +7,7 @@ mod archive;
 mod beside;
 mod check;
 mod csar;
+mod dcc;
 mod dialect;
 mod emit;
 mod facets;

@@ -189,6 +189,8 @@ pub(super) struct Unit {
     pub diagnostics: Vec<Diagnostic>,
     /// The file is TOSCA 2.0, which has no normative types and sees only what it imports.
     pub is_version_2: bool,
+    /// The text seems to name a type of the `dcc` profile.
+    pub mentions_dcc: bool,
     /// Nothing of the file could be read.
     pub is_refused: bool,
 }

@@ -27,6 +27,7 @@ use self::definitions::Definitions;
 use self::places::{Places, Stated};
 use self::values::Site;
 use super::Loaded;
+use super::dcc::PAPER_FORM;
 use super::dialect::{VERSION_2, is_simple_profile};
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -104,7 +105,10 @@ impl Validation {
         let start = |found: &Diagnostic| found.span().map(|span| (span.file(), span.range().start));
         let met: HashSet<_> = all.iter().map(|found| (start(found), found.code().to_owned())).collect();
         let own = checked.into_iter().flat_map(|(_, findings)| findings);
-        all.extend(own.filter(|found| !met.contains(&(start(found), found.code().to_owned()))));
+        let is_met = |found: &Diagnostic| {
+            [found.code(), PAPER_FORM].iter().any(|&code| met.contains(&(start(found), code.to_owned())))
+        };
+        all.extend(own.filter(|found| !is_met(found)));
         all.append(&mut findings);
 
         all.sort_by_key(|found| found.span().map(|span| (sources.get(span.file()).name(), span.range().start)));

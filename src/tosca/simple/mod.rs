@@ -9,6 +9,7 @@ mod definitions;
 mod filters;
 mod functions;
 mod operations;
+mod paper_forms;
 mod shape;
 mod substitution;
 mod topology;
@@ -56,9 +57,10 @@ fn section_kind(key: &str) -> Option<Kind> {
 
 /// Lowers the file whose top-level map is `root`. The topology is read only if a `stem` is given, which names the
 /// service unless the file does.
-pub(super) fn lower(root: Node<'_>, stem: Option<&str>) -> Unit {
+pub(super) fn lower(root: Node<'_>, stem: Option<&str>, mentions_dcc: bool) -> Unit {
     let mut lowering = Lowering { unit: Unit::default() };
     lowering.unit.is_version_2 = root.get("tosca_definitions_version").and_then(Node::text) == Some(VERSION_2);
+    lowering.unit.mentions_dcc = mentions_dcc;
     lowering.file(root, stem);
     lowering.unit
 }

@@ -85,15 +85,18 @@ impl Lowering {
         if node.text().is_some() {
             self.wrong_shape(node, &format!("the entries of `{section}`"), "write each as `name: ...` on its own line");
         }
-        for item in node.items().filter(|item| !item.is_null()) {
-            if item.entries().len() == 1 {
-                entries.extend(item.entries().filter_map(|pair| self.entry(pair)));
-            } else {
-                let help = "write `- name: ...`, and indent its keys further than the name";
-                self.wrong_shape(item, &format!("one named entry of `{section}`"), help);
-            }
-        }
+        entries.extend(node.items().filter(|item| !item.is_null()).filter_map(|item| self.sole_entry(item, section)));
         entries
+    }
+
+    /// The one entry of an item in such a list.
+    pub(super) fn sole_entry<'d>(&mut self, item: Node<'d>, section: &str) -> Option<Entry<'d>> {
+        if item.entries().len() != 1 {
+            let help = "write `- name: ...`, and indent its keys further than the name";
+            self.wrong_shape(item, &format!("one named entry of `{section}`"), help);
+            return None;
+        }
+        self.entry(item.entries().next()?)
     }
 
     /// The entries of a section whose names are distinct.

@@ -61,6 +61,7 @@ impl Lowering {
         self.unit.add("service", &[Cell::SERVICE], template.span());
         self.unit.add("service_file", &[Cell::SERVICE, Cell::File], template.span());
         self.defined_at(Cell::SERVICE, template.key);
+        let nodes_key = self.nodes_key(template.value);
         let mut section = |key| {
             // Policies are a list, and nothing refers to them by name.
             let read = if key == "policies" { Self::sequence } else { Self::named };
@@ -69,7 +70,7 @@ impl Lowering {
         };
         let (groups, policies) = (section("groups"), section("policies"));
         let topology = Topology {
-            nodes: section("node_templates"),
+            nodes: section(nodes_key),
             relationships: section("relationship_templates"),
 
             inputs: section("inputs"),
@@ -78,7 +79,7 @@ impl Lowering {
         };
         for entry in self.keys(template.value, "a topology template") {
             match entry.name {
-                "node_templates" => self.templates(Kind::Node, "nodes", &topology.nodes, &topology),
+                name if name == nodes_key => self.templates(Kind::Node, "nodes", &topology.nodes, &topology),
                 "relationship_templates" => {
                     self.templates(Kind::Relationship, "relationships", &topology.relationships, &topology);
                 }
@@ -193,6 +194,7 @@ impl Lowering {
     fn template_body(&mut self, element: Cell, layers: &[Node<'_>], topology: &Topology<'_>) {
         let mut overridden = HashSet::new();
         let mut requirements = 0..;
+        let mut beside = HashMap::new();
         for (depth, &layer) in layers.iter().enumerate() {
             let is_copy = depth + 1 < layers.len();
             for key in self.keys(layer, "a template") {
@@ -203,7 +205,7 @@ impl Lowering {
                     continue;
                 }
                 let mut entries = match key.name {
-                    "requirements" => self.sequence(key.value, key.name),
+                    "requirements" => self.requirement_entries(key.value, &mut beside),
                     _ => self.named(key.value, key.name),
                 };
                 entries.retain(|entry| !overridden.contains(&(key.name, entry.name)));
@@ -212,7 +214,8 @@ impl Lowering {
                 }
                 if key.name == "requirements" {
                     for (entry, index) in entries.into_iter().zip(&mut requirements) {
-                        self.requirement_assignment(element, entry, index, topology);
+                        let relationship = beside.get(&entry.span()).copied();
+                        self.requirement_assignment(element, (entry, relationship), index, topology);
                     }
                 } else {
                     entries.into_iter().for_each(|entry| self.assignment(element, key.name, entry));
@@ -296,7 +299,14 @@ impl Lowering {
         }
     }
 
-    fn requirement_assignment(&mut self, owner: Cell, assignment: Entry<'_>, index: i64, topology: &Topology<'_>) {
+    fn requirement_assignment(
+        &mut self,
+        owner: Cell,
+        written: (Entry<'_>, Option<Entry<'_>>),
+        index: i64,
+        topology: &Topology<'_>,
+    ) {
+        let (assignment, relationship_beside) = written;
         let element = self.unit.element(owner, "requirements", index);
         // Alien4Cloud names each relationship, and says inside it which requirement it fulfils.
         let fulfilled = assignment.value.get("type_requirement").and_then(Node::text);
@@ -309,7 +319,7 @@ impl Lowering {
             _ => self.long_form(assignment.value, "node", "a requirement assignment"),
         };
         self.assigned_count(facets, assignment.value);
-        for key in keys {
+        for key in keys.into_iter().chain(relationship_beside) {
             match key.name {
                 "node" if let [node, index] = key.value.items().collect::<Vec<_>>()[..] => {
                     self.template_or_type(facets, node, Kind::Node, &topology.nodes);

@@ -71,6 +71,12 @@ impl Lowering {
                 None => self.sequence(item, section.name),
             };
             for (activity, index) in activities.into_iter().zip(&mut indices) {
+                if self.image_activity(Facets::new("activity_input", &[element, index]), activity) {
+                    let operation = self.unit.text(activity.name);
+                    let facets = Facets::new("element_activity", &[element, index]);
+                    self.put(facets, "call_operation", operation, activity.span());
+                    continue;
+                }
                 let long = activity.value.get("operation").or_else(|| activity.value.get("workflow"));
                 let subject = self.name_or_value(long.unwrap_or(activity.value));
                 self.put(Facets::new("element_activity", &[element, index]), activity.name, subject, activity.span());
