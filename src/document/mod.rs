@@ -3,6 +3,7 @@
 //! Readers never see aliases or merge keys, and no map holds a key twice. A tree is at most [`yaml::MAX_DEPTH`] deep
 //! with its aliases expanded, so it is safe to walk by recursion.
 
+mod reading;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -13,6 +14,7 @@ mod yaml;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use self::reading::{Name, Reading};
 pub(crate) use self::tree::Tree;
 pub(crate) use self::xml::{Element, Word, XmlDocument};
 use crate::source::{FileId, Span};
