@@ -12,6 +12,7 @@ mod diagnostic;
 mod document;
 mod emit;
 mod placement;
+mod protocol;
 #[cfg(feature = "cli")]
 mod report;
 mod source;
@@ -21,6 +22,10 @@ pub use catalog::{Catalog, CatalogBuilder, Feed, Operation, Plan, Plans, SHIPPED
 pub use catalog::{
     CloudPool, DeployCondition, PlacedNode, Placement, PlacementOptions, PlacementOutcome, Resources, Shortfall,
     Subrequest,
+};
+pub use catalog::{
+    Configuration, Conformance, Counterexample, Coverage, Difference, DifferenceKind, ProtocolAction, ProtocolMatch,
+    ProtocolStep, Relation,
 };
 pub use datalog::{
     Action, Answers, Budget, Cause, Column, Engine, Explanation, Fact, Facts, Heading, Inference, Interrupter,

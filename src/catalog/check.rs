@@ -33,7 +33,8 @@ impl CatalogBuilder {
         }
         let mut validation = Validation::new(&loaded);
         engine.add_facts(loaded.facts)?;
-        validation.include(self.read_others(&loaded.others, true, &mut engine)?.diagnostics);
+        let others = self.read_others(&loaded.others, true, &mut engine)?;
+        validation.include(others.diagnostics, others.places);
         let mut findings = validation.findings(&mut engine, &rule_files)?;
         findings.extend(library.warnings.iter().chain(script.warnings.iter()).cloned());
         Ok(Diagnostics::new(findings, engine.sources()))

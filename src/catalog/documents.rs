@@ -3,12 +3,13 @@
 //! The TOSCA loader sets aside the files that a reader recognises, without parsing them. They are read once the
 //! TOSCA facts are in the engine, so that a reader can check the names that they use.
 
-use super::{CatalogBuilder, placement_files};
+use super::{CatalogBuilder, placement_files, protocol_files};
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::Span;
 use crate::tosca::Other;
 
-const READERS: &[Reader] = &[placement_files::READER];
+const READERS: &[Reader] = &[placement_files::READER, protocol_files::READER];
 
 /// One kind of document.
 pub(super) struct Reader {
@@ -32,6 +33,8 @@ pub(super) struct Batch<'a> {
 pub(super) struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     pub left_out: usize,
+    /// The paths by which violations may point into the files.
+    pub places: Vec<(String, Span)>,
 }
 
 /// The index of the reader whose kind `text` is of.
@@ -49,8 +52,10 @@ impl CatalogBuilder {
         let mut all = Outcome::default();
         for (kind, reader) in READERS.iter().enumerate() {
             let files = others.iter().filter(|other| other.kind == kind).collect();
-            let Outcome { diagnostics, left_out } = (reader.read)(&Batch { files, builder: self, is_check }, engine)?;
+            let Outcome { diagnostics, left_out, places } =
+                (reader.read)(&Batch { files, builder: self, is_check }, engine)?;
             all.diagnostics.extend(diagnostics);
+            all.places.extend(places);
             all.left_out += left_out;
         }
         Ok(all)

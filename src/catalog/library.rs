@@ -33,6 +33,9 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "resolution.dl",
     "placement.dl",
     "provisioning.dl",
+    "protocols.dl",
+    "conformance.dl",
+    "conforming_matches.dl",
     "definitions.dl",
     "validation.dl",
     "valid_types.dl",
@@ -42,6 +45,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "valid_workflows.dl",
     "valid_filters.dl",
     "valid_cycles.dl",
+    "valid_protocols.dl",
     "valid_mapped_requirements.dl",
     "valid_mapped_values.dl",
     "valid_substitution.dl"

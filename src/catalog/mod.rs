@@ -3,6 +3,10 @@
 mod check;
 #[cfg(feature = "cli")]
 pub(crate) mod comparison;
+mod conformance;
+#[cfg(feature = "cli")]
+pub(crate) mod conforming_matches;
+mod counterexample;
 mod documents;
 #[cfg(feature = "cli")]
 pub(crate) mod gaps;
@@ -15,12 +19,18 @@ mod placement_choice;
 mod placement_facts;
 mod placement_files;
 mod plans;
+mod protocol_files;
+mod protocols;
 #[cfg(feature = "cli")]
 pub(crate) mod survey;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::conformance::{Conformance, Coverage, ProtocolMatch, Relation};
+pub use self::counterexample::{
+    Configuration, Counterexample, Difference, DifferenceKind, ProtocolAction, ProtocolStep,
+};
 pub use self::library::SHIPPED_RULES;
 pub(crate) use self::lookup::spelling;
 pub use self::placement::{
@@ -92,7 +102,8 @@ pub(crate) fn read(path: &Path) -> Result<SourceFile, Diagnostics> {
 }
 
 impl CatalogBuilder {
-    /// Adds a TOSCA file, a placement policy, request or pools file, a folder to search for them, or a `.dl` file.
+    /// Adds a TOSCA file, a placement policy, request or pools file, a management protocol, a folder
+    /// to search for them, or a `.dl` file.
     #[must_use]
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.push(Input::Path(path.into()));

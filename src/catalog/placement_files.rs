@@ -67,7 +67,7 @@ fn load(batch: &Batch<'_>, engine: &mut Engine) -> Result<Outcome, Diagnostics> 
     for found in diagnostics.iter_mut().filter(|found| batch.is_check && MISMATCHES.contains(&found.code())) {
         found.set_severity(Severity::Warning);
     }
-    Ok(Outcome { diagnostics, left_out })
+    Ok(Outcome { diagnostics, left_out, places: Vec::new() })
 }
 
 /// Loading lets a group list any name, but a group that is asked for would then be placed without that member.

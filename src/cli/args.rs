@@ -75,6 +75,7 @@ pub(super) enum Command {
     Resolve(super::resolve::Arguments),
     Place(super::place::Arguments),
     Plan(super::plan::Arguments),
+    Conform(super::conform::Arguments),
     /// Work with the shipped rules
     #[command(subcommand)]
     Rules(RulesCommand),
@@ -119,9 +120,9 @@ pub(super) struct Options {
     /// Keep downloads in this folder for a day [default: toscalog in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     import_cache: Option<PathBuf>,
-    /// Stop a query that derives more rows than this
-    #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().tuples)]
-    max_tuples: u64,
+    /// Stop a query that derives more rows than this [default: 250000000, and 2000000 to compare two protocols]
+    #[arg(long, global = true, value_name = "N")]
+    max_tuples: Option<u64>,
     /// Stop a query when stored rows and values take more than this
     #[arg(long, global = true, value_name = "MIB", default_value_t = Budget::default().memory >> 20)]
     max_memory: usize,
@@ -165,13 +166,18 @@ fn user_cache() -> Option<PathBuf> {
 }
 
 impl Options {
+    /// The limits of a query, which may derive this many `tuples` unless the user says otherwise.
+    pub fn budget(&self, tuples: u64) -> Budget {
+        let memory = self.max_memory.saturating_mul(1 << 20);
+        Budget { tuples: self.max_tuples.unwrap_or(tuples), memory, rounds: self.max_rounds }
+    }
+
     /// A builder for `paths` under these options.
     pub fn catalog(&self, paths: &[PathBuf]) -> CatalogBuilder {
-        let memory = self.max_memory.saturating_mul(1 << 20);
         let cache = self.import_cache.clone().or_else(user_cache);
         let remote = self.allow_remote.then(|| RemoteOptions { cache, ..RemoteOptions::default() });
         let builder = Catalog::builder()
-            .budget(Budget { tuples: self.max_tuples, memory, rounds: self.max_rounds })
+            .budget(self.budget(Budget::default().tuples))
             .facts_folder(self.facts_dir.clone().unwrap_or_default())
             .imports(ImportOptions { map: self.import_map.clone(), roots: self.import_root.clone(), remote });
         let builder = self.rules_dir.iter().fold(builder, CatalogBuilder::rules_folder);

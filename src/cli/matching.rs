@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
-use super::Outcome;
 use super::args::{Options, TextOrJson};
 use super::console::{Failure, Status, note, print, report_loading};
-use crate::catalog::Catalog;
+use super::{Outcome, conform};
 use crate::catalog::survey::{Extent, Listing, Survey, Types, shipped_level};
+use crate::catalog::{Catalog, Relation};
 use crate::report::matching::{self as text, Room, Subject};
 use crate::report::matching_json as json;
 
@@ -43,6 +43,10 @@ pub(super) struct Arguments {
     /// Cut nothing short, and list the normative types too
     #[arg(long)]
     all: bool,
+    /// Hold each match to the type's management protocol, under this relation [default: full/plugin]
+    #[arg(long, value_name = "COVERAGE/MATCH", value_parser = conform::relation)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "full/plugin")]
+    conform: Option<Relation>,
     #[command(flatten)]
     report: TextOrJson,
 }
@@ -56,6 +60,10 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let has_services = catalog.has_services()?;
     if !has_services {
         note("these paths hold no service template");
+    }
+    if let Some(relation) = arguments.conform {
+        let subject = [&service, &node_type, &arguments.level].map(Option::as_deref);
+        return Ok(status.max(conform::matches(&mut catalog, subject, relation, arguments.report.is_json(), options)?));
     }
     let found = match (service.as_deref(), node_type.as_deref()) {
         (Some(service), Some(node_type)) => arguments.one_pair(&mut catalog, service, node_type)?,

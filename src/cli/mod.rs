@@ -3,6 +3,7 @@
 mod adapt;
 mod args;
 mod check;
+mod conform;
 mod console;
 mod explain;
 mod files;
@@ -44,6 +45,7 @@ pub fn main() -> ExitCode {
         Command::Resolve(arguments) => resolve::run(&arguments, &options),
         Command::Place(arguments) => place::run(&arguments, &options),
         Command::Plan(arguments) => plan::run(&arguments, &options),
+        Command::Conform(arguments) => conform::run(&arguments, &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -5,7 +5,11 @@ pub(crate) mod adapter;
 mod dot;
 mod markup;
 #[cfg(feature = "cli")]
+mod mermaid;
+#[cfg(feature = "cli")]
 pub(crate) mod plan;
+#[cfg(feature = "cli")]
+pub(crate) mod protocol;
 #[cfg(feature = "cli")]
 pub(crate) mod resolution;
 #[cfg(feature = "cli")]

@@ -1,5 +1,6 @@
 //! Writes answers as a table, CSV, TSV or JSON. Each distinct value is formatted once, however many rows hold it.
 
+pub(crate) mod conformance;
 pub(crate) mod explanation;
 mod findings;
 mod json;

@@ -2,6 +2,7 @@
 
 mod adapt;
 mod check;
+mod conform;
 mod conventions;
 mod examples;
 mod explain;

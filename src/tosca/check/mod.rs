@@ -32,7 +32,7 @@ use super::dialect::{VERSION_2, is_simple_profile};
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Node};
-use crate::source::{FileId, SourceFile};
+use crate::source::{FileId, SourceFile, Span};
 
 /// Which specification a document answers to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,23 +63,30 @@ pub(crate) struct Validation {
     documents: Vec<FileId>,
     stated: Vec<Stated>,
     loading: Vec<Diagnostic>,
+    other_places: Vec<(String, Span)>,
 }
 
 impl Validation {
     pub fn new(loaded: &Loaded) -> Self {
         let stated = loaded.facts.par_iter().flat_map_iter(|facts| facts.iter().filter_map(Stated::new)).collect();
-        Self { documents: loaded.documents.clone(), stated, loading: loaded.diagnostics.clone() }
+        Self {
+            documents: loaded.documents.clone(),
+            stated,
+            loading: loaded.diagnostics.clone(),
+            other_places: Vec::new(),
+        }
     }
 
-    /// Adds the findings of documents that are not TOSCA.
-    pub fn include(&mut self, findings: Vec<Diagnostic>) {
+    /// Adds the findings of documents that are not TOSCA, and the places of their parts.
+    pub fn include(&mut self, findings: Vec<Diagnostic>, places: Vec<(String, Span)>) {
+        self.other_places.extend(places);
         self.loading.extend(findings);
     }
 
     /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
     pub fn findings(self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
         let definitions = Definitions::ask(engine)?;
-        let places = Places::new(&self.stated);
+        let places = Places::new(&self.stated, &self.other_places);
         let mut findings = violations::ask(engine, &places, rules)?;
         let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
         for site in self.stated.iter().filter_map(|stated| Site::new(stated, &definitions)) {

@@ -84,12 +84,14 @@ fn written_key(key: &str) -> &str {
 /// The places of all paths. They are worked out when the first is asked for, as a valid catalog needs none.
 pub(super) struct Places<'s> {
     stated: &'s [Stated],
+    /// Paths that no TOSCA fact gives.
+    others: &'s [(String, Span)],
     spans: std::cell::OnceCell<HashMap<String, Span>>,
 }
 
 impl<'s> Places<'s> {
-    pub fn new(stated: &'s [Stated]) -> Self {
-        Self { stated, spans: std::cell::OnceCell::new() }
+    pub fn new(stated: &'s [Stated], others: &'s [(String, Span)]) -> Self {
+        Self { stated, others, spans: std::cell::OnceCell::new() }
     }
 
     pub fn find(&self, path: &str) -> Option<Span> {
@@ -99,6 +101,9 @@ impl<'s> Places<'s> {
                 for path in stated.paths.iter().filter_map(|pattern| stated.path(pattern)) {
                     spans.entry(path).or_insert(stated.span);
                 }
+            }
+            for (path, span) in self.others {
+                spans.entry(path.clone()).or_insert(*span);
             }
             spans
         });

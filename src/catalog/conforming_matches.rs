@@ -1,0 +1,102 @@
+//! What `toscalog match --conform` lists: the matches of the types that have a protocol, each with its verdict.
+
+use super::lookup::literal;
+use super::protocols::broken;
+use super::{Catalog, Counterexample, Relation};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// A service that matches a type.
+pub(crate) struct Candidate {
+    pub service: String,
+    pub node_type: String,
+    pub level: String,
+    /// The type's names for which the service has another: the kind, the type's and the service's.
+    pub renamed: Vec<[String; 3]>,
+    /// What keeps it from conforming.
+    pub obstacle: Option<Obstacle>,
+}
+
+pub(crate) enum Obstacle {
+    /// The service has no protocol that can be used.
+    NoProtocol,
+    /// A name of this kind could stand for any of the candidates.
+    Unsettled {
+        kind: String,
+        name: String,
+        candidates: Vec<String>,
+    },
+    Differs {
+        specification: String,
+        implementation: String,
+        counterexample: Counterexample,
+    },
+}
+
+impl Catalog {
+    /// The types that have a protocol, or just `node_type`, which must have one.
+    pub(crate) fn types_with_protocols(&mut self, node_type: Option<&str>) -> Result<Vec<String>, Diagnostics> {
+        let only = node_type.map_or(String::new(), |name| format!(", N = {}", literal(name)));
+        let types = self.names(&format!("type_protocol(N, _){only}?"))?;
+        if types.is_empty() {
+            let subject = node_type.map_or("no node type has a".into(), |name| format!("`{name}` has no"));
+            let error = Diagnostic::error("no-protocol", format!("{subject} management protocol to conform to"));
+            return Err(self.failure(error.help("docs/conform.md says how to give a type one")));
+        }
+        match self.texts(&format!("type_protocol(N, P){only}, not management_protocol(P)?"))?.first() {
+            Some([_, protocol]) => Err(self.failure(broken(protocol))),
+            None => Ok(types),
+        }
+    }
+
+    /// The matches of a type at `level`, or at any. They are still to be [judged](Self::judge).
+    pub(crate) fn candidates(
+        &mut self,
+        node_type: &str,
+        service: Option<&str>,
+        level: Option<&str>,
+    ) -> Result<Vec<Candidate>, Diagnostics> {
+        let only = service.map_or(String::new(), |name| format!(", S = {}", literal(name)));
+        let mut candidates = Vec::new();
+        for [service, node_type, level] in self.matching(&format!("N = {}{only}", literal(node_type)), level)? {
+            let carried =
+                format!("carried_name({}, {}, Kind, Name, Own), Name != Own?", literal(&service), literal(&node_type));
+            let renamed = self.texts(&carried)?;
+            candidates.push(Candidate { service, node_type, level, renamed, obstacle: Some(Obstacle::NoProtocol) });
+        }
+        Ok(candidates)
+    }
+
+    /// Gives each candidate its verdict, and puts those that conform first.
+    pub(crate) fn judge(&mut self, candidates: &mut [Candidate], relation: Relation) -> Result<(), Diagnostics> {
+        for Candidate { service, node_type, obstacle, .. } in &mut *candidates {
+            let pair = format!("{}, {}", literal(service), literal(node_type));
+            *obstacle = self.obstacle(&pair, node_type, relation)?;
+        }
+        candidates.sort_by_key(|candidate| candidate.obstacle.is_some());
+        Ok(())
+    }
+
+    fn obstacle(&mut self, pair: &str, node_type: &str, relation: Relation) -> Result<Option<Obstacle>, Diagnostics> {
+        let Relation { coverage, matching } = relation;
+        let holds = self.engine.query_library(&format!("conforming_match({pair}, _, {coverage}, {matching})?"));
+        if !holds.map_err(|errors| self.in_plain_words(errors))?.is_empty() {
+            return Ok(None);
+        }
+        let unsettled = self.texts(&format!("unsettled_name({pair}, Kind, Name, _All), Candidate in _All?"))?;
+        if let Some([kind, name, _]) = unsettled.first().cloned() {
+            let rivals = unsettled.into_iter().filter(|row| row[0] == kind && row[1] == name);
+            let candidates = rivals.map(|[.., candidate]| candidate).collect();
+            return Ok(Some(Obstacle::Unsettled { kind, name, candidates }));
+        }
+        let sides = format!(
+            "protocol_view(View, {pair}, P), type_protocol({}, Spec), compared_sides(Spec, View)?",
+            literal(node_type)
+        );
+        for [view, implementation, specification] in self.texts(&sides)? {
+            if let Some(counterexample) = self.verdict([&specification, &view], relation)?.counterexample {
+                return Ok(Some(Obstacle::Differs { specification, implementation, counterexample }));
+            }
+        }
+        Ok(Some(Obstacle::NoProtocol))
+    }
+}

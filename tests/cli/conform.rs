@@ -1,0 +1,111 @@
+//! `toscalog conform`, and `toscalog match --conform`.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+const API: &str = include_str!("../../examples/conformance/api.yaml");
+const CANDIDATE: &str = include_str!("../../examples/conformance/api-candidate.yaml");
+const QUEUES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/conformance/catalog");
+const PAIR: [&str; 3] = ["conform", "old/api.yaml", "new/api.yaml"];
+
+fn pair(options: &[&str]) -> crate::Run {
+    Folder::with(&[(PAIR[1], API), (PAIR[2], CANDIDATE)]).run(&[&PAIR, options].concat())
+}
+
+#[test]
+fn the_manual_shows_what_is_printed_and_the_chosen_relation_decides() {
+    assert!(include_str!("../../docs/conform.md").contains(&pair(&[]).clean()));
+    pair(&["--coverage", "partial"]).clean();
+    assert!(pair(&["--match", "exact"]).says(1, &[]).contains("full/exact *"));
+}
+
+#[test]
+fn json_has_four_verdicts_and_steps_only_where_one_fails() {
+    let verdicts: Value = serde_json::from_str(&pair(&["--format", "json"]).clean()).unwrap();
+    let brief =
+        |own: &Value| json!([own["coverage"], own["match"], own["conforms"], own.get("counterexample").is_some()]);
+    assert_eq!(
+        verdicts.as_array().unwrap().iter().map(brief).collect::<Value>(),
+        json!([
+            ["full", "exact", false, true],
+            ["partial", "exact", false, true],
+            ["full", "plugin", true, false],
+            ["partial", "plugin", true, false]
+        ])
+    );
+    let sides = [json!({"state": "installed"}), json!({"state": "ready"})];
+    let last = json!({"action": "done", "name": "install", "specification": sides[0], "implementation": sides[1]});
+    assert_eq!(verdicts[0]["counterexample"][1], last);
+    assert_eq!(verdicts[0]["differences"][0]["kind"], "missing_requirement");
+}
+
+#[test]
+fn a_protocol_in_a_template_is_found_or_named_but_never_guessed() {
+    let folder = Folder::with(&[("a#b.yaml", API)]);
+    folder.run(&["conform", "a#b.yaml", "./a#b.yaml"]).clean();
+    let [types, brittle] = ["types", "brittle"].map(|name| format!("{QUEUES}/{name}.yaml"));
+    assert!(folder.run(&["conform", &types, &brittle]).says(1, &[]).contains("lose disk"));
+    folder.run(&["conform", &format!("{QUEUES}#brittle"), &format!("{brittle}#life")]).clean();
+    folder.run(&["conform", QUEUES, &brittle]).says(2, &["more than one protocol", "`sturdy/policies/life`"]);
+    folder.run(&["conform", &format!("{brittle}#lief"), &brittle]).says(2, &["did you mean `life`?"]);
+    folder.write("bare.yaml", &format!("{}imports: ['{types}']", crate::HEADER));
+    folder
+        .run(&["conform", &types, "bare.yaml"])
+        .says(2, &["holds no management protocol", "#queues.policies.QueueLife"]);
+}
+
+#[test]
+fn a_fault_in_either_file_gives_no_verdict() {
+    let folder = Folder::with(&[("api.yaml", API), ("bad.yaml", &API.replace("target: failed", "target: faild"))]);
+    assert_eq!(folder.run(&["conform", "api.yaml", "bad.yaml"]).says(2, &["did you mean `failed`?"]), "");
+    folder.run(&["conform", "none.yaml", "api.yaml"]).says(2, &["cannot read `none.yaml`"]);
+    folder.run(&["conform", "api.yaml"]).says(2, &["no implementation"]);
+    folder.run(&["check", "bad.yaml"]).says(1, &["2 errors"]);
+    let loaded = folder.run(&["query", "management_protocol(P)?", ".", "--format", "tsv"]);
+    assert_eq!(loaded.says(1, &["1 file was left out"]), "api\n");
+}
+
+#[test]
+fn an_adapter_does_not_repeat_a_protocol_under_names_that_it_lacks() {
+    let folder = Folder::empty();
+    folder.run(&["adapt", "--service", "sturdy", "--type", "Queue", QUEUES, "-o", "out"]).says(0, &[]);
+    assert!(!folder.read("out/adapter.yaml").contains("initial_state"));
+}
+
+#[test]
+fn pictures_mark_the_counterexample() {
+    let dot = pair(&["--match", "exact", "--format", "dot"]).says(1, &[]);
+    assert_eq!(dot.matches(r#"label="install\nstep 1: call\nstep 2: done", color"#).count(), 2, "{dot}");
+    let mermaid = pair(&["--match", "exact", "--format", "mermaid"]).says(1, &[]);
+    let arrows: Vec<_> = mermaid.lines().filter(|line| line.contains("->")).collect();
+    assert!(
+        mermaid.contains("linkStyle 1,10 ") && [1, 10].iter().all(|&at| arrows[at].contains("step 1")),
+        "{mermaid}"
+    );
+    assert!(!pair(&["--format", "dot"]).clean().contains("step 1"));
+}
+
+#[test]
+fn names_stay_text_in_pictures() {
+    let folder = Folder::with(&[("p.yaml", "initial_state: &a '\"]; <b>\\N'\nstates: {*a : }")]);
+    assert!(folder.run(&["conform", "p.yaml", "--format", "dot"]).clean().contains(r#"[label="\"]; <b>\\N"];"#));
+    assert!(
+        folder
+            .run(&["conform", "p.yaml", "--format", "mermaid"])
+            .clean()
+            .contains(r##"("#34;#93;#59; #60;b#62;#92;N")"##)
+    );
+}
+
+#[test]
+fn match_holds_each_match_to_the_types_protocol() {
+    let run = |options: &[&str]| Folder::empty().run(&[&["match", "--conform", QUEUES], options].concat());
+    assert!(include_str!("../../docs/conform.md").contains(&run(&[]).clean()));
+    run(&["--service", "brittle"]).says(1, &[]);
+    run(&["--type", "Queue", "--level", "plugin"]).says(1, &[]);
+    run(&["--type", "Compute"]).says(2, &["has no management protocol"]);
+    let found: Value = serde_json::from_str(&run(&["--type", "Queue", "--format", "json"]).clean()).unwrap();
+    assert_eq!(json!([found[0]["service"], found[0]["conforms"]]), json!(["sturdy", true]));
+    assert_eq!(json!([found[1]["service"], found[1]["reason"]["code"]]), json!(["brittle", "differs"]));
+}

@@ -1,0 +1,56 @@
+//! Management protocols: how they load, the four relations, and the join with matching.
+
+mod corpus;
+#[path = "../../benches/conformance/generate.rs"]
+mod generate;
+mod loading;
+mod matches;
+mod model;
+mod random;
+
+use toscalog::{Budget, Catalog, Conformance};
+
+fn load(files: &[(&str, &str)]) -> Catalog {
+    files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text)).load().unwrap()
+}
+
+fn rows(catalog: &mut Catalog, query: &str) -> Vec<String> {
+    let answers = catalog.query(query).unwrap();
+    answers.rows().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect()
+}
+
+/// The length of each counterexample, or `-`.
+fn lengths(verdicts: &[Conformance]) -> String {
+    let length =
+        |verdict: &Conformance| verdict.counterexample.as_ref().map_or("-".into(), |own| own.steps.len().to_string());
+    verdicts.iter().map(length).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_papers_candidate_conforms_as_a_plug_in() {
+    let mut catalog = Catalog::builder().path("examples/conformance").load().unwrap();
+    assert_eq!(lengths(&catalog.conform("api", "api-candidate").unwrap()), "2 2 - -");
+    assert_eq!(lengths(&catalog.conform("api-candidate", "api").unwrap()), "2 2 2 2");
+    assert_eq!(rows(&mut catalog, "protocol_step(api, started, A, Name, To)?"), ["call stop 3", "lose db failed"]);
+}
+
+#[test]
+fn work_grows_linearly_with_a_deterministic_protocol() {
+    let [small, large] = [30, 150].map(|states| {
+        let mut catalog = load(&[("p.yaml", &generate::deterministic(states))]);
+        assert_eq!(rows(&mut catalog, "protocol_conforms(p, p, full, plugin)?").len(), 1);
+        catalog.engine().last_work()
+    });
+    assert!(large < small * 7, "{small} and {large}");
+}
+
+#[test]
+fn a_blown_up_search_ends_at_the_budget_and_leaves_the_catalog_usable() {
+    let builder =
+        Catalog::builder().text("big.yaml", &generate::guessing(30)).text("small.yaml", &generate::guessing(3));
+    let mut catalog = builder.budget(Budget { tuples: 20_000, ..Budget::default() }).load().unwrap();
+    let error = catalog.conform("big", "big").unwrap_err().to_string();
+    assert!(error.contains("comparing the protocols stopped at the budget of 20000"), "{error}");
+    assert!(error.contains("raise `--max-tuples`") && !error.contains("search_"), "{error}");
+    assert_eq!(lengths(&catalog.conform("small", "small").unwrap()), "- - - -");
+}
