@@ -2,11 +2,12 @@
 
 use hashbrown::HashSet;
 
+use super::ask::Asker;
 use super::files::Origin;
 use super::seam::{Seam, Seams};
 use super::topology::{Template, Topology};
 use super::trees::{Edit, name};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::Tree;
 
 pub(super) fn redirect(topology: &mut Topology, seams: &Seams, findings: &mut Vec<Diagnostic>) {
@@ -17,6 +18,54 @@ pub(super) fn redirect(topology: &mut Topology, seams: &Seams, findings: &mut Ve
     findings.extend(topology.policies.iter_mut().filter_map(|(_, own)| policy(own, seams).err()));
     findings.extend(topology.workflows.values_mut().filter_map(|own| workflow(own, seams, &mixed).err()));
     findings.extend(topology.mappings.iter_mut().filter_map(|own| mappings(own, seams).err()));
+}
+
+/// Tells the policies that are management protocols. One speaks of its owner's features, and of no inner node's.
+fn protocols(asker: &mut Asker) -> Result<impl Fn(&Tree) -> bool + use<>, Diagnostics> {
+    let types = asker.rows("protocol_file(_, _), protocol_policy_type(_T), type_spelling(_T, Name)")?;
+    Ok(move |policy: &Tree| types.iter().any(|[own]| policy.word("type") == Some(own)))
+}
+
+/// A substitute's own protocol goes with its boundary.
+pub(super) fn drop_service_protocols(
+    topology: &mut Topology,
+    service: &str,
+    asker: &mut Asker,
+    changes: &mut Vec<String>,
+) -> Result<(), Diagnostics> {
+    let is_protocol = protocols(asker)?;
+    let dropped =
+        topology.policies.extract_if(.., |(_, own)| is_protocol(&own.body) && own.body.child("targets").is_none());
+    changes
+        .extend(dropped.map(|(own, _)| format!("the protocol `{own}` of `{service}` is left out with its boundary")));
+    Ok(())
+}
+
+/// A protocol stops targeting an abstract node that is replaced, and goes if it has no other target.
+pub(super) fn release_protocols(
+    topology: &mut Topology,
+    seams: &Seams,
+    asker: &mut Asker,
+    changes: &mut Vec<String>,
+) -> Result<(), Diagnostics> {
+    let (is_protocol, Topology { policies, groups, .. }) = (protocols(asker)?, topology);
+    policies.retain_mut(|(own, Template { body, .. })| {
+        let Some(targets) = body.child("targets").filter(|_| is_protocol(body)) else { return true };
+        let nodes = targets.one_or_more().iter().flat_map(|target| match groups.get(name(target)) {
+            Some(group) => group.body.child("members").map_or(&[][..], Tree::one_or_more),
+            None => std::slice::from_ref(target),
+        });
+        let (gone, kept): (Vec<_>, Vec<_>) = nodes.cloned().partition(|node| seams.contains_key(name(node)));
+        changes.extend(
+            gone.iter().map(|node| format!("the protocol `{own}` is left out for `{}`, which is replaced", name(node))),
+        );
+        let stays = gone.is_empty() || !kept.is_empty();
+        if !gone.is_empty() {
+            *body.entry("targets") = Tree::list(kept);
+        }
+        stays
+    });
+    Ok(())
 }
 
 fn listed<'s>(body: &'s Tree, key: &str, seams: &'s Seams) -> impl Iterator<Item = &'s Seam> {

@@ -254,7 +254,7 @@ impl<'j> Resolver<'j> {
                 // The last round's bindings may join what the definitions keep apart.
                 let mut asker = if depth == 0 || self.report.bindings.is_empty() { asker } else { self.load_draft()? };
                 self.describe(depth, &mut asker)?;
-                self.report.changes = widen::widen(&mut self.definitions, &mut asker)?;
+                self.report.changes.extend(widen::widen(&mut self.definitions, &mut asker)?);
                 self.check_searches(&mut asker)?;
                 self.check_types_reach(&mut asker)?;
                 break;

@@ -150,6 +150,7 @@ impl Resolver<'_> {
                 let mut topology = self.definitions.topology(&self.files.named(&files[&service])?, &mut self.files)?;
                 // A wrapper only repeats the policies of the service within it.
                 topology.policies.retain(|_| adapted.is_none());
+                mentions::drop_service_protocols(&mut topology, &service, asker, &mut self.report.changes)?;
                 ready.insert(service.clone(), Rc::new(Substitute::new(&service, topology, asker)?));
             }
             picks.insert(node.clone(), Rc::clone(&ready[&service]));
@@ -260,6 +261,7 @@ impl Resolver<'_> {
             entry.operations.retain(|(_, workflow)| topology.workflows.contains_key(workflow));
         }
         links::redirect(topology, &seams, &types, asker, &mut report.findings)?;
+        mentions::release_protocols(topology, &seams, asker, &mut report.changes)?;
         mentions::redirect(topology, &seams, &mut report.findings);
         Ok(())
     }

@@ -188,8 +188,28 @@ impl Copy<'_, '_> {
         self.add("workflows", &format!("{}_{}", call.interface, call.name), workflow)
     }
 
+    /// The service's management protocol speaks of the boundary that the copy gives up.
+    fn drop_protocols(&mut self) -> Asked<()> {
+        let names = self.pair.list("service_protocol($S, _P), template_element(_P, $S, policy, Name)?", &[])?;
+        if names.is_empty() {
+            return Ok(());
+        }
+        let is_kept = |(name, policy): &(Tree, Tree)| {
+            policy.get("targets").is_some_and(|targets| !targets.items().is_empty())
+                || !names.iter().any(|own| name.spelling() == Some(own))
+        };
+        let policies = self.topology.remove("policies");
+        let kept: Vec<_> = entries(policies.as_ref()).cloned().filter(is_kept).collect();
+        if !kept.is_empty() {
+            *self.topology.entry("policies") = sequence(kept);
+        }
+        self.notes.extend(names.iter().map(|name| format!("the management protocol `{name}` is not carried over")));
+        Ok(())
+    }
+
     /// What says when the service is the right one goes to the wrapper, since the copy is the only one for the seam.
     fn selection(&mut self) -> Asked<()> {
+        self.drop_protocols()?;
         self.handover.policies = entries(self.topology.get("policies")).cloned().collect();
         if let Some(written) = self.old.get("substitution_filter") {
             let (kept, is_whole) = filter::carried(self.design, written);
