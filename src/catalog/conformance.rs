@@ -6,6 +6,9 @@ use super::lookup::literal;
 use super::{Catalog, Counterexample};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
+/// The scope of `rules/conformance.dl` in which any two protocols are compared.
+pub(crate) const PROTOCOLS: &str = "protocols";
+
 /// How much of what the specification may do an implementation must be able to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -106,14 +109,24 @@ impl Catalog {
     /// ```
     pub fn conform(&mut self, specification: &str, implementation: &str) -> Result<Vec<Conformance>, Diagnostics> {
         let (specification, implementation) = (self.find_protocol(specification)?, self.find_protocol(implementation)?);
-        Relation::ALL.into_iter().map(|relation| self.verdict([&specification, &implementation], relation)).collect()
+        Relation::ALL
+            .into_iter()
+            .map(|relation| self.verdict(PROTOCOLS, [&specification, &implementation], relation))
+            .collect()
     }
 
-    /// The verdict on two sides, the specification first.
-    pub(crate) fn verdict(&mut self, sides: [&str; 2], relation: Relation) -> Result<Conformance, Diagnostics> {
+    /// The verdict on two sides of a scope, the specification first.
+    pub(crate) fn verdict(
+        &mut self,
+        scope: &str,
+        sides: [&str; 2],
+        relation: Relation,
+    ) -> Result<Conformance, Diagnostics> {
         let ([spec, own], Relation { coverage, matching }) = (sides.map(literal), relation);
-        let holds = self.engine.query_library(&format!("side_conforms({spec}, {own}, {coverage}, {matching})?"));
-        let found = holds.and_then(|holds| holds.is_empty().then(|| self.counterexample(sides, relation)).transpose());
+        let holds =
+            self.engine.query_library(&format!("side_conforms({scope}, {spec}, {own}, {coverage}, {matching})?"));
+        let found =
+            holds.and_then(|holds| holds.is_empty().then(|| self.counterexample(scope, sides, relation)).transpose());
         Ok(Conformance { relation, counterexample: found.map_err(|errors| self.in_plain_words(errors))? })
     }
 

@@ -89,11 +89,11 @@ impl Catalog {
             return Ok(Some(Obstacle::Unsettled { kind, name, candidates }));
         }
         let sides = format!(
-            "protocol_view(View, {pair}, P), type_protocol({}, Spec), compared_sides(Spec, View)?",
+            "protocol_view(View, {pair}, P), type_protocol({}, Spec), compared_sides(views, Spec, View)?",
             literal(node_type)
         );
         for [view, implementation, specification] in self.texts(&sides)? {
-            if let Some(counterexample) = self.verdict([&specification, &view], relation)?.counterexample {
+            if let Some(counterexample) = self.verdict("views", [&specification, &view], relation)?.counterexample {
                 return Ok(Some(Obstacle::Differs { specification, implementation, counterexample }));
             }
         }

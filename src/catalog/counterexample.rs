@@ -200,15 +200,17 @@ impl Catalog {
     /// A shortest counterexample to a relation that fails for these sides, the specification first.
     pub(super) fn counterexample(
         &mut self,
+        scope: &str,
         sides: [&str; 2],
         relation: Relation,
     ) -> Result<Counterexample, Diagnostics> {
         let ([spec, own], Relation { coverage, matching }) = (sides.map(literal), relation);
-        let failed = format!("coverage_search({coverage}, Search), search_fails({spec}, {own}, {matching}, Search)?");
+        let failed =
+            format!("coverage_search({coverage}, Search), search_fails({scope}, {spec}, {own}, {matching}, Search)?");
         let mut searches = Vec::new();
         for search in self.names(&failed)? {
             let leads = search == "plans";
-            let roles = if leads { format!("{spec}, {own}") } else { format!("{own}, {spec}") };
+            let roles = if leads { format!("{scope}, {spec}, {own}") } else { format!("{scope}, {own}, {spec}") };
             let query =
                 format!("search_step({roles}, {matching}, {}, X, Set, Action, Name, Y, Next)?", literal(&search));
             searches.push((leads, self.engine.query_library(&query)?));

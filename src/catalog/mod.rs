@@ -3,7 +3,7 @@
 mod check;
 #[cfg(feature = "cli")]
 pub(crate) mod comparison;
-mod conformance;
+pub(crate) mod conformance;
 #[cfg(feature = "cli")]
 pub(crate) mod conforming_matches;
 mod counterexample;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Outcome;
 use super::args::{Options, formats};
-use super::console::{Failure, Status, print, report_loading};
+use super::console::{Status, print_verdict, report_loading};
+use crate::catalog::conformance::PROTOCOLS;
 use crate::catalog::{Catalog, Coverage, ProtocolMatch, Relation};
 use crate::diagnostic::Diagnostic;
 use crate::emit::protocol::{Diagram, Picture};
@@ -93,7 +94,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
             _ => report::write_text(&verdicts, relation, out),
         });
     }
-    let verdict = arguments.implementation.as_ref().map(|_| catalog.verdict(SIDES, relation)).transpose()?;
+    let verdict = arguments.implementation.as_ref().map(|_| catalog.verdict(PROTOCOLS, SIDES, relation)).transpose()?;
     let example = verdict.as_ref().and_then(|verdict| verdict.counterexample.as_ref());
     if let Some(example) = example {
         picture.diagrams.iter_mut().enumerate().for_each(|(side, diagram)| diagram.mark(example, side));
@@ -109,12 +110,8 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     })
 }
 
-/// The verdict stands even if nobody reads to the end.
 fn finish(is_good: bool, write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Outcome {
-    match print(write) {
-        Ok(()) | Err(Failure::ClosedPipe) => Ok(if is_good { Status::Done } else { Status::Finding }),
-        Err(failure) => Err(failure),
-    }
+    Ok(if print_verdict(is_good, write)? { Status::Done } else { Status::Finding })
 }
 
 /// Reads `full/plugin` and its like.

@@ -54,6 +54,17 @@ pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Re
     })
 }
 
+/// The verdict stands even if nobody reads to the end.
+pub(super) fn print_verdict(
+    found: bool,
+    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
+) -> Outcome<bool> {
+    match print(write) {
+        Ok(()) | Err(Failure::ClosedPipe) => Ok(found),
+        Err(failure) => Err(failure),
+    }
+}
+
 /// A line on standard error. If that is closed, there is nobody left to tell.
 pub(super) fn note(text: &str) {
     _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());

@@ -1,10 +1,10 @@
 //! `toscalog match`: the services for each type, the types for a service, or one pair feature by feature.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use super::args::{Options, TextOrJson};
-use super::console::{Failure, Status, note, print, report_loading};
+use super::console::{Status, note, print, print_verdict, report_loading};
 use super::{Outcome, conform};
 use crate::catalog::survey::{Extent, Listing, Survey, Types, shipped_level};
 use crate::catalog::{Catalog, Relation};
@@ -74,14 +74,6 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     // The process is about to end, and freeing a large catalog piece by piece would only delay that.
     std::mem::forget(catalog);
     Ok(if found { status } else { Status::Finding })
-}
-
-/// The verdict stands even if nobody reads to the end.
-fn print_verdict(found: bool, write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Outcome<bool> {
-    match print(write) {
-        Ok(()) | Err(Failure::ClosedPipe) => Ok(found),
-        Err(failure) => Err(failure),
-    }
 }
 
 fn lines(listing: &Listing, room: Room) -> usize {

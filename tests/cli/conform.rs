@@ -69,8 +69,37 @@ fn a_fault_in_either_file_gives_no_verdict() {
 #[test]
 fn an_adapter_does_not_repeat_a_protocol_under_names_that_it_lacks() {
     let folder = Folder::empty();
-    folder.run(&["adapt", "--service", "sturdy", "--type", "Queue", QUEUES, "-o", "out"]).says(0, &[]);
+    let run = folder.run(&["adapt", "--service", "sturdy", "--type", "Queue", QUEUES, "-o", "out"]);
+    assert!(format!("{}{}", run.out, run.err).contains("the management protocol `life` is not carried over"));
+    run.says(0, &[]);
     assert!(!folder.read("out/adapter.yaml").contains("initial_state"));
+}
+
+#[test]
+fn a_flat_template_has_no_protocol_for_what_was_replaced() {
+    let design = format!(
+        "{}imports: ['{QUEUES}/types.yaml']
+topology_template:
+  node_templates:
+    store: {{type: tosca.nodes.Storage.BlockStorage, properties: {{name: a, size: 1 GB}}}}
+    jobs: {{type: queues.nodes.Queue, directives: [substitute], requirements: [disk: store]}}
+    mail: {{type: queues.nodes.Queue, requirements: [disk: store], interfaces: {{Standard: {{create: run.sh}}}}}}
+  policies:
+  - one: {{type: queues.policies.QueueLife, targets: [jobs]}}
+  - both: {{type: queues.policies.QueueLife, targets: [jobs, mail]}}",
+        crate::HEADER
+    );
+    let folder = Folder::with(&[("design.yaml", &design)]);
+    let report = folder.run(&["resolve", "design.yaml", "--catalog", QUEUES, "-o", "flat.yaml"]).clean();
+    assert_eq!(report.matches("is left out").count(), 3, "{report}");
+    let kept = folder.run(&["query", "node_protocol(_, Node, P)?", "flat.yaml", "--format", "tsv"]);
+    assert_eq!(kept.clean(), "mail\tflat/policies/both\n");
+}
+
+#[test]
+fn another_tools_state_machine_in_a_folder_is_passed_over() {
+    let folder = Folder::with(&[("api.yaml", API), ("door.yaml", "states: [shut, operational]\ntransitions: [1]")]);
+    assert_eq!(folder.run(&["query", "protocol_file(P, _)?", ".", "--format", "tsv"]).clean(), "api\n");
 }
 
 #[test]

@@ -23,6 +23,17 @@ fn a_match_must_also_conform() {
 }
 
 #[test]
+fn work_grows_linearly_with_the_services() {
+    let [few, many] = [15, 60].map(|count| {
+        let builder = toscalog::Catalog::builder().text("types.yaml", TYPES);
+        let mut catalog = (0..count).fold(builder, |own, at| own.text(&format!("s{at}.yaml"), STURDY)).load().unwrap();
+        assert_eq!(rows(&mut catalog, "conforming_match(S, N, Level, full, plugin)?").len(), count);
+        catalog.engine().last_work()
+    });
+    assert!(many < few * 6, "{few} and {many}");
+}
+
+#[test]
 fn a_requirement_is_lost_under_the_types_name() {
     let renamed = STURDY.replace("disk: [", "volume: [").replace("[ disk ]", "[ volume ]");
     assert_eq!(conforming(&renamed, "synonym(disk, volume)."), FLEXIBLE);
