@@ -40,6 +40,17 @@ pub(super) fn is_new_in_2(name: &str) -> bool {
     matches!(name, "bytes" | "nil" | "scalar")
 }
 
+/// The short name of the type that Winery's XML rendering of the normative types calls `local`.
+pub(super) fn from_xml(local: &str) -> &str {
+    match local {
+        "ContainerApplication" => "Container.Application",
+        "ContainerRuntime" => "Container.Runtime",
+        "Image" => "Deployment.Image",
+        "VM" => "Deployment.Image.VM",
+        _ => local,
+    }
+}
+
 /// Whether `name` can mean nothing but a type of the Simple Profile, as a short name such as `Compute` can.
 pub(super) fn is_unmistakable(name: &str) -> bool {
     name.starts_with(PREFIX) || name.starts_with("tosca.") || is_primitive(name)

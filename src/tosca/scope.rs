@@ -168,6 +168,7 @@ impl<'f> Scopes<'f> {
         let Some((namespace, local)) = split_name(text) else {
             return self.choice(self.qualified.get(&(kind, text))?.clone());
         };
+        let local = if is_oasis_namespace(namespace) { normative::from_xml(local) } else { local };
         let built_in = self.built_in.get(&(kind, local)).copied();
         self.find(file, (kind, local)).filter(|&choice| Some(choice) != built_in || is_oasis_namespace(namespace))
     }

@@ -115,7 +115,10 @@ impl<'d> Lowering<'d> {
             self.error("unknown-prefix", format!("the prefix `{prefix}` is not declared"), word.span, &help);
             return None;
         };
-        Some(self.unit.reference(&name, word.span, kind, None, need))
+        // OASIS's requirement types only name the capability type that they ask for, and are not built in.
+        let is_normative = split_name(&name).is_some_and(|(namespace, _)| is_oasis_namespace(namespace));
+        let other_kind = (kind == Kind::Requirement && is_normative).then_some(Kind::Capability);
+        Some(self.unit.reference(&name, word.span, kind, other_kind, need))
     }
 
     /// The same for an attribute that `scope` must have.
