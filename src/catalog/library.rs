@@ -31,6 +31,7 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "filters.dl",
     "substitution.dl",
     "resolution.dl",
+    "demand.dl",
     "placement.dl",
     "provisioning.dl",
     "protocols.dl",

@@ -16,6 +16,7 @@ mod lookup;
 mod nearness;
 mod placement;
 mod placement_choice;
+mod placement_demand;
 mod placement_facts;
 mod placement_files;
 mod plans;

@@ -97,7 +97,7 @@ pub enum Shortfall {
     TooLarge {
         /// Those of the nodes that need something.
         hosts: Vec<Arc<str>>,
-        /// What they need.
+        /// What one instance of each needs, together.
         demand: Resources,
     },
     /// Its nodes must stay with those of other subrequests, and no context suits them all.
@@ -115,6 +115,8 @@ pub enum Shortfall {
         demand: Resources,
         /// The contexts that a `placement_conflict` closes to it, each with the other subrequest and the reason.
         conflicts: Vec<(Arc<str>, Arc<str>, String)>,
+        /// Its nodes of several instances. The search tried only to keep all instances of a node in one pool.
+        replicated: Vec<Arc<str>>,
     },
 }
 
@@ -127,6 +129,8 @@ pub struct PlacedNode {
     pub context: Arc<str>,
     /// Its index in [`Placement::pools`], unless there are none.
     pub pool: Option<usize>,
+    /// What is kept for it in that pool, over all of its instances.
+    pub demand: Resources,
 }
 
 /// A pool, and what the placement takes of it.

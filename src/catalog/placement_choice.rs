@@ -20,7 +20,7 @@ struct Bundle {
     stacks: Vec<(Stack, Vec<usize>)>,
 }
 
-fn sum<'a>(amounts: impl Iterator<Item = &'a Amounts>) -> Amounts {
+fn sum(amounts: impl Iterator<Item = Amounts>) -> Amounts {
     amounts.fold([0; 3], |total, next| std::array::from_fn(|at| total[at] + next[at]))
 }
 
@@ -49,8 +49,13 @@ impl Stated {
         }
         let mut packing = Packing::new(&clouds, &jobs, seed.is_none());
         let seats: Vec<_> = (0..jobs.len()).map(|job| packing.seats(job)).collect();
-        for ((job, (requests, _)), _) in jobs.iter().zip(&owners).zip(&seats).filter(|(_, seats)| seats.is_empty()) {
-            requests.iter().for_each(|&request| self.give_up(request, job, &packing));
+        for ((job, (requests, nodes)), _) in jobs.iter().zip(&owners).zip(&seats).filter(|(_, seats)| seats.is_empty())
+        {
+            let Topology { nodes: names, sizes, .. } = &self.topology;
+            let is_several = |node: &&usize| sizes[**node].instances > 1 && sizes[**node].each != [0; 3];
+            let several: Vec<_> =
+                nodes.iter().flatten().filter(is_several).map(|&node| Arc::clone(&names[node])).collect();
+            requests.iter().for_each(|&request| self.give_up(request, (job, &several), &packing));
         }
         let is_off = self.is_strict && self.subrequests.iter().any(|own| own.outcome != PlacementOutcome::Withheld);
         let mut chosen = vec![BTreeSet::new(); self.subrequests.len()];
@@ -58,7 +63,7 @@ impl Stated {
         for ((job, (_, nodes)), seats) in jobs.iter().zip(&owners).zip(&seats).filter(|_| !is_off) {
             for ((stack, nodes), seat) in job.stacks.iter().zip(nodes).zip(seats) {
                 nodes.iter().for_each(|&node| places[node] = Some(*seat));
-                used[seat.pool] = sum([used[seat.pool], stack.demand].iter());
+                used[seat.pool] = sum([used[seat.pool], stack.demand].into_iter());
                 stack.requests.iter().for_each(|&request| _ = chosen[request].insert(seat.context));
                 // With no nodes to spread, `all` keeps every context.
                 if let (None, [], &[request]) = (seed, &nodes[..], &stack.requests[..]) {
@@ -72,11 +77,12 @@ impl Stated {
         }
         pools.iter_mut().zip(used).for_each(|(pool, used)| pool.used = Resources::of(used));
         let (mut nodes, mut unplaced) = (Vec::new(), Vec::new());
-        for (node, place) in topology.nodes.into_iter().zip(places) {
+        for ((node, size), place) in topology.nodes.into_iter().zip(topology.sizes).zip(places) {
             match place {
                 Some(seat) => {
                     let pool = Some(seat.pool).filter(|_| !pools.is_empty());
-                    nodes.push(PlacedNode { node, context: Arc::clone(&contexts[seat.context]), pool });
+                    let (context, demand) = (Arc::clone(&contexts[seat.context]), Resources::of(size.demand()));
+                    nodes.push(PlacedNode { node, context, pool, demand });
                 }
                 None => unplaced.push(node),
             }
@@ -111,7 +117,7 @@ impl Stated {
 
     /// In the order of their first subrequests. One without nodes gets an empty stack, so that it has a context.
     fn bundles(&self) -> Vec<Bundle> {
-        let Topology { nodes, hosts, demands, together, members, .. } = &self.topology;
+        let Topology { nodes, sizes, together, members, .. } = &self.topology;
         let mut roots = UnionFind::<usize>::new(nodes.len());
         together.iter().for_each(|&(one, other)| _ = roots.union(one, other));
         let roots = roots.into_labeling();
@@ -134,8 +140,8 @@ impl Stated {
         let mut shared = HashMap::<Vec<usize>, Rc<[usize]>>::new();
         for (requests, nodes) in stacks {
             let contexts = Rc::clone(shared.entry_ref(&requests).or_insert_with(|| self.common(&requests).into()));
-            let demand = sum(nodes.iter().map(|&node| &demands[node]));
-            let hosts = nodes.iter().map(|&node| hosts[node]).sum();
+            let demand = sum(nodes.iter().map(|&node| sizes[node].demand()));
+            let hosts = nodes.iter().map(|&node| sizes[node].hosts()).sum();
             bundles
                 .entry(ties[requests[0]])
                 .or_default()
@@ -164,6 +170,12 @@ impl Stated {
             let usable = if self.is_random { &contexts[..] } else { &stack.contexts[..] };
             let mut pools = usable.iter().flat_map(|&context| &clouds.pools[context]).peekable();
             let names = nodes.iter().map(|&node| &self.topology.nodes[node]);
+            // Instances are kept in one pool by choice, so only what one of each node needs is proof.
+            let least = sum(nodes
+                .iter()
+                .map(|&node| &self.topology.sizes[node])
+                .filter(|size| size.instances > 0)
+                .map(|size| size.each));
             if pools.peek().is_none() {
                 let tied = if self.is_random { requests } else { &stack.requests };
                 let Some(node) = self.ground(nodes).filter(|_| stack.requests.len() > 1) else { continue };
@@ -173,10 +185,10 @@ impl Stated {
                         .entry(request)
                         .or_insert_with(|| Shortfall::Split { others: others.collect(), node: node.clone() });
                 }
-            } else if !pools.any(|&pool| fits(&stack.demand, &clouds.free[pool])) {
-                let needy = names.zip(nodes).filter(|&(_, &node)| self.topology.demands[node] != [0; 3]);
+            } else if !pools.any(|&pool| fits(&least, &clouds.free[pool])) {
+                let needy = names.zip(nodes).filter(|&(_, &node)| self.topology.sizes[node].demand() != [0; 3]);
                 let hosts = needy.map(|(name, _)| Arc::clone(name)).collect();
-                let fault = Shortfall::TooLarge { hosts, demand: Resources::of(stack.demand) };
+                let fault = Shortfall::TooLarge { hosts, demand: Resources::of(least) };
                 stack.requests.iter().for_each(|&request| _ = faults.entry(request).or_insert_with(|| fault.clone()));
             }
         }
@@ -190,7 +202,7 @@ impl Stated {
 
     /// The node by which a stack is best known: its machine, if it has one.
     fn ground(&self, nodes: &[usize]) -> Option<Name> {
-        let node = nodes.iter().find(|&&node| self.topology.hosts[node] > 0).or(nodes.first())?;
+        let node = nodes.iter().find(|&&node| self.topology.sizes[node].hosts() > 0).or(nodes.first())?;
         Some(Arc::clone(&self.topology.nodes[*node]))
     }
 
@@ -213,7 +225,7 @@ impl Stated {
         }
     }
 
-    fn give_up(&mut self, request: usize, job: &Job, packing: &Packing<'_>) {
+    fn give_up(&mut self, request: usize, (job, several): (&Job, &[Name]), packing: &Packing<'_>) {
         let mut conflicts = Vec::new();
         let own = &self.conflicts[self.conflicts.partition_point(|(one, ..)| one.0 < request)..];
         for (one, other, reason) in own.iter().take_while(|(one, ..)| one.0 == request) {
@@ -222,7 +234,8 @@ impl Stated {
                 conflicts.push((Arc::clone(&self.contexts[one.1]), self.name(other.0), reason.clone()));
             }
         }
-        let demand = Resources::of(sum(job.stacks.iter().map(|stack| &stack.demand)));
-        self.subrequests[request].outcome = PlacementOutcome::Failed(Shortfall::NoPacking { demand, conflicts });
+        let demand = Resources::of(sum(job.stacks.iter().map(|stack| stack.demand)));
+        let shortfall = Shortfall::NoPacking { demand, conflicts, replicated: several.to_vec() };
+        self.subrequests[request].outcome = PlacementOutcome::Failed(shortfall);
     }
 }

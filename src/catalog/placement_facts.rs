@@ -7,8 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use super::Catalog;
 use super::lookup::literal;
 use super::placement::{CloudPool, DeployCondition, Name, PlacementOutcome, Resources, Subrequest};
+use super::placement_demand::Size;
 use super::placement_files::{MAX_FAULTS, at_fact};
-use crate::datalog::{Answers, Value};
+use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 use crate::placement::broker::{Amounts, RESOURCES, Stay};
 
@@ -35,9 +36,7 @@ pub(super) struct Stated {
 pub(super) struct Topology {
     pub service: Option<String>,
     pub nodes: Vec<Name>,
-    /// For each node, how many machines it stands for, and what they need in all.
-    pub hosts: Vec<usize>,
-    pub demands: Vec<Amounts>,
+    pub sizes: Vec<Size>,
     /// Pairs of nodes that share a pool.
     pub together: Vec<(usize, usize)>,
     /// Each node with a subrequest that asks for it.
@@ -53,16 +52,16 @@ fn names_of(answers: &Answers) -> Vec<Name> {
     answers.values().iter().map(|value| value.to_string().into()).collect()
 }
 
-struct Asker<'c> {
-    catalog: &'c mut Catalog,
+pub(super) struct Asker<'c> {
+    pub catalog: &'c mut Catalog,
     /// The number of each subrequest.
     requests: HashMap<Name, usize>,
-    warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Stated {
     pub fn ask(catalog: &mut Catalog, service: Option<&str>) -> Result<Self, Diagnostics> {
-        let mut asker = Asker { catalog, requests: HashMap::new(), warnings: Vec::new() };
+        let mut asker = Asker::new(catalog);
         let mut subrequests = asker.subrequests()?;
         let (contexts, mut allowed) = asker.eligible(&mut subrequests)?;
         let stay = |asker: &Asker<'_>, request: &Name, context: &Name| {
@@ -91,7 +90,14 @@ impl Stated {
         let pools = asker.pools()?;
         let topology = match asker.service(service)? {
             Some(service) => asker.topology(service, !pools.is_empty())?,
-            None => Topology::default(),
+            None => {
+                if !pools.is_empty() && subrequests.iter().any(|own| own.group.is_some()) {
+                    let warning =
+                        Diagnostic::warning("no-topology", "no topology is loaded, so no room is kept in any pool");
+                    asker.warnings.push(warning.help("name the template whose groups the request asks for"));
+                }
+                Topology::default()
+            }
         };
         let mut holds = |query| asker.catalog.engine.query_library(query).map(|answers| !answers.is_empty());
         let is_random = holds(r#"placement_option("selectAlgorithm", random)?"#)?;
@@ -101,8 +107,17 @@ impl Stated {
     }
 }
 
-impl Asker<'_> {
-    fn rows<const N: usize>(&mut self, query: &str) -> Result<Vec<[Name; N]>, Diagnostics> {
+impl<'c> Asker<'c> {
+    pub fn new(catalog: &'c mut Catalog) -> Self {
+        Self { catalog, requests: HashMap::new(), warnings: Vec::new() }
+    }
+
+    pub fn nodes(&mut self, service: &str) -> Result<Vec<Name>, Diagnostics> {
+        let query = format!("template_element(_, {}, node, Node)?", literal(service));
+        Ok(names_of(&self.catalog.engine.query_library(&query)?))
+    }
+
+    pub fn rows<const N: usize>(&mut self, query: &str) -> Result<Vec<[Name; N]>, Diagnostics> {
         let answers = self.catalog.engine.query_library(query)?;
         let names = names_of(&answers);
         let row = |mut places: Box<dyn Iterator<Item = usize> + '_>| {
@@ -111,7 +126,7 @@ impl Asker<'_> {
         Ok(answers.rows().map(|own| row(Box::new(own.places()))).collect())
     }
 
-    fn refuse(&self, errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
+    pub fn refuse(&self, errors: Vec<Diagnostic>) -> Result<(), Diagnostics> {
         if errors.is_empty() { Ok(()) } else { Err(Diagnostics::new(errors, self.catalog.engine.sources())) }
     }
 
@@ -214,7 +229,7 @@ impl Asker<'_> {
     }
 
     /// The rows of a query for one of `names`, a resource and an amount.
-    fn amounts(&mut self, query: &str, names: &[Name]) -> Result<Vec<(usize, usize, i128)>, Diagnostics> {
+    pub fn amounts(&mut self, query: &str, names: &[Name]) -> Result<Vec<(usize, usize, i128)>, Diagnostics> {
         let mut amounts = Vec::new();
         for row in self.catalog.engine.query_library(query)?.rows() {
             let resource = row[1].to_string();
@@ -228,7 +243,7 @@ impl Asker<'_> {
         Ok(amounts)
     }
 
-    fn service(&mut self, named: Option<&str>) -> Result<Option<String>, Diagnostics> {
+    pub fn service(&mut self, named: Option<&str>) -> Result<Option<String>, Diagnostics> {
         if let Some(name) = named {
             return self.catalog.find_service(name).map(Some);
         }
@@ -245,7 +260,7 @@ impl Asker<'_> {
 
     fn topology(&mut self, service: String, has_pools: bool) -> Result<Topology, Diagnostics> {
         let s = literal(&service);
-        let nodes = names_of(&self.catalog.engine.query_library(&format!("template_element(_, {s}, node, Node)?"))?);
+        let nodes = self.nodes(&service)?;
         self.check_groups(&service)?;
         let node = |name: &Name| position(&nodes, name);
         let together = self.rows(&format!("placement_together({s}, Node, Other)?"))?;
@@ -253,27 +268,12 @@ impl Asker<'_> {
         let members = self.rows(&format!("placement_member(R, {s}, Node)?"))?;
         let members = members.iter().filter_map(|[request, name]| node(name).zip(self.requests.get(request).copied()));
         let members = members.collect();
-        let mut hosts = vec![0; nodes.len()];
-        self.rows(&format!("machine({s}, Node, _)?"))?
-            .iter()
-            .filter_map(|[name]| node(name))
-            .for_each(|at| hosts[at] = 1);
-        let mut instances = vec![1; nodes.len()];
-        for row in self.catalog.engine.query_library(&format!("machine_instances({s}, Node, Count)?"))?.rows() {
-            if let (Some(at), Value::Int(count)) = (row[0].as_text().and_then(|name| position(&nodes, name)), &row[1]) {
-                (hosts[at], instances[at]) = (usize::try_from(*count).unwrap_or_default(), i128::from(*count));
-            }
-        }
-        let mut demands = vec![[0; 3]; nodes.len()];
+        let sizes = self.sizes(&service, &nodes, has_pools)?;
         if has_pools {
-            for (at, resource, amount) in
-                self.amounts(&format!("placement_demand({s}, Node, Kind, Amount)?"), &nodes)?
-            {
-                demands[at][resource] = demands[at][resource].max(amount * instances[at]);
-            }
             self.check_sizes(&service)?;
         }
-        Ok(Topology { service: Some(service), nodes, hosts, demands, together, members })
+        self.doubt_hosts(&service)?;
+        Ok(Topology { service: Some(service), nodes, sizes, together, members })
     }
 
     fn check_groups(&mut self, service: &str) -> Result<(), Diagnostics> {
@@ -286,30 +286,5 @@ impl Asker<'_> {
             errors.push(at_fact(&mut self.catalog.engine, error, "placement_group", &[Some(request), Some(group)]));
         }
         self.refuse(errors)
-    }
-
-    /// A size that is not known could overcommit a pool, and so could one that is not stated.
-    fn check_sizes(&mut self, service: &str) -> Result<(), Diagnostics> {
-        let (s, mut errors) = (literal(service), Vec::new());
-        let unknown = self.rows(&format!("unknown_sizing({s}, Node, Property, Written), asked_for({s}, Node)?"))?;
-        for [node, property, written] in unknown.iter().take(MAX_FAULTS) {
-            let message = format!("the `{property}` of `{node}` is `{written}`, which is no known amount");
-            let help = format!(
-                "write a number, with a unit for a size; set an input in a `.dl` file with `deployment_input({s}, NAME, VALUE).`"
-            );
-            let error = Diagnostic::error("unknown-demand", message).help(help);
-            errors.push(at_fact(&mut self.catalog.engine, error, "node", &[Some(service), Some(node), None]));
-        }
-        self.refuse(errors)?;
-        let query = format!("machine({s}, Node, _), asked_for({s}, Node), not placement_demand({s}, Node, _, _)?");
-        let bare = self.catalog.names(&query)?;
-        if let Some(first) = bare.first() {
-            let message = format!("no size is stated for {}, so no room is kept in any pool", listing(&bare));
-            let warning = Diagnostic::warning("unsized-host", message)
-                .help("give the `host` capability its `num_cpus`, `mem_size` and `disk_size`");
-            let warning = at_fact(&mut self.catalog.engine, warning, "node", &[Some(service), Some(first), None]);
-            self.warnings.push(warning);
-        }
-        Ok(())
     }
 }

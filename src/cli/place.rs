@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::args::{Options, TextOrJson};
 use super::console::{Failure, Status, diagnose, print};
+use super::inputs::InputValues;
 use crate::catalog::{CatalogBuilder, PlacementOptions, is_rule_file};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::emit::service::Service;
+use crate::emit::sizing;
 use crate::report::placement::{write_json, write_text};
 
 /// Pick the policy contexts and cloud pools in which the groups of a topology run
@@ -34,18 +37,28 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "S")]
     service: Option<String>,
     #[command(flatten)]
+    inputs: InputValues,
+    #[command(flatten)]
     report: TextOrJson,
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let Arguments { policy, request, pools, paths, seed, service, report } = arguments;
+    let Arguments { policy, request, pools, paths, seed, service, inputs, report } = arguments;
+    let inputs = inputs.read()?;
     let builder = policy.iter().fold(options.catalog(paths), CatalogBuilder::policy).request(request);
     let mut catalog = pools.iter().fold(builder, CatalogBuilder::pools).load()?;
     diagnose(&catalog.script().warnings);
     diagnose(&catalog.findings().filtered(|found| found.severity() == Severity::Warning));
+    if let Some(name) = catalog.placed_service(service.as_deref())? {
+        sizing::settle(&mut Service::named(&mut catalog, name), &inputs)?;
+    }
     let placement = catalog.place(&PlacementOptions { seed: *seed, service: service.clone() })?;
     if let (None, Some(path)) = (&placement.service, paths.iter().find(|path| !is_rule_file(path))) {
         let error = Diagnostic::error("no-topology", format!("`{}` holds no topology to place", path.display()));
+        return Err(error.help("name the template whose groups the request asks for").into());
+    }
+    if placement.service.is_none() && !inputs.is_empty() {
+        let error = Diagnostic::error("no-topology", "inputs are given, but no template");
         return Err(error.help("name the template whose groups the request asks for").into());
     }
     diagnose(&placement.warnings);

@@ -15,4 +15,6 @@ pub(crate) mod resolution;
 #[cfg(feature = "cli")]
 pub(crate) mod service;
 #[cfg(feature = "cli")]
+pub(crate) mod sizing;
+#[cfg(feature = "cli")]
 mod values;

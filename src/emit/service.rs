@@ -41,6 +41,15 @@ fn lies_in(file: &str, template: &Path) -> bool {
 }
 
 impl<'c> Service<'c> {
+    /// The service of exactly that name.
+    pub fn named(catalog: &'c mut Catalog, name: String) -> Self {
+        Self { catalog, name }
+    }
+
+    pub fn catalog(&mut self) -> &mut Catalog {
+        self.catalog
+    }
+
     /// The service of that name, or else the one that the template is. There is none if the template is broken.
     pub fn find(catalog: &'c mut Catalog, template: &Path, name: Option<&str>) -> Result<Option<Self>, Diagnostics> {
         if let Some(name) = name {

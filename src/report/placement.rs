@@ -142,9 +142,12 @@ fn write_subrequest(subrequest: &Subrequest, pools: &[CloudPool], out: &mut impl
     rows.push(["eligible".to_owned(), list(eligible)]);
     rows.extend(vetoes.iter().take(LISTED).map(|(context, why)| ["vetoed".to_owned(), format!("{context}: {why}")]));
     rows.extend((vetoes.len() > LISTED).then(|| ["vetoed".to_owned(), format!("{} more", vetoes.len() - LISTED)]));
-    if let PlacementOutcome::Failed(Shortfall::NoPacking { conflicts, .. }) = outcome {
+    if let PlacementOutcome::Failed(Shortfall::NoPacking { conflicts, replicated, .. }) = outcome {
         let closed = |(context, other, why): &(_, _, _)| ["closed".to_owned(), format!("{context}, by {other}: {why}")];
         rows.extend(conflicts.iter().take(LISTED).map(closed));
+        let whole =
+            || ["not split".to_owned(), format!("the instances of {}, which all go to one pool", list(replicated))];
+        rows.extend((!replicated.is_empty()).then(whole));
     }
     if let PlacementOutcome::Failed(Shortfall::TooLarge { .. } | Shortfall::NoPacking { .. }) = outcome {
         let serves = |pool: &&CloudPool| {
@@ -183,10 +186,11 @@ fn shortfall_json(subrequest: &Subrequest, shortfall: &Shortfall) -> Json {
         }
         Shortfall::Split { others, node } => (object["others"], object["node"]) = (names(others), json!(**node)),
         Shortfall::TiedTo(other) => object["others"] = json!([**other]),
-        Shortfall::NoPacking { demand, conflicts } => {
+        Shortfall::NoPacking { demand, conflicts, replicated } => {
             let closed =
                 conflicts.iter().map(|(context, by, why)| json!({ "context": **context, "by": **by, "reason": why }));
             (object["demand"], object["closed"]) = (resources(*demand), closed.collect());
+            object["replicated"] = names(replicated);
         }
         Shortfall::Vetoed | Shortfall::NoPool => {}
     }
@@ -221,7 +225,8 @@ pub(crate) fn write_json(placement: &Placement, out: &mut impl Write) -> io::Res
     let [selection, strategy] = options(placement);
     let nodes = nodes.iter().map(|own| {
         let (pool, provider) = own.pool.map(|at| (&*pools[at].name, &*pools[at].provider)).unzip();
-        json!({ "node": *own.node, "context": *own.context, "pool": pool, "provider": provider })
+        let demand = pool.map(|_| resources(own.demand));
+        json!({ "node": *own.node, "context": *own.context, "pool": pool, "provider": provider, "demand": demand })
     });
     let pools = pools.iter().map(|own| {
         json!({ "name": *own.name, "provider": *own.provider, "free": resources(own.free), "used": resources(own.used) })

@@ -1,5 +1,7 @@
 //! `toscalog place`, and placement files among the paths of the other commands.
 
+mod demand;
+
 use serde_json::{Value, json};
 
 use crate::{Folder, HEADER, Run};
@@ -77,7 +79,8 @@ fn the_case_study_gives_the_papers_contexts() {
     let one = report(&folder, "paper/policy.json", "paper/scenario-one.json", &["paper/wordpress.yaml"], 0);
     let database = ["PolicyContext1", "PolicyContext2", "PolicyContext6", "PolicyContext7"];
     assert_eq!(column(&one["subrequests"], "eligible"), json!([database, ["PolicyContext4"]]));
-    assert_eq!(one["nodes"][0], json!({"node": "apache", "context": "PolicyContext4", "pool": null, "provider": null}));
+    let apache = json!({"node": "apache", "context": "PolicyContext4", "pool": null, "provider": null, "demand": null});
+    assert_eq!(one["nodes"][0], apache);
     let more = ["paper/wordpress.yaml", "--pools", "paper/pools.yaml", "--seed", "1"];
     assert_eq!(
         place(&folder, "paper/policy.json", "paper/scenario-two.json", &more).clean(),
@@ -310,4 +313,28 @@ fn the_example_rules_veto_contexts_and_keep_the_tiers_apart() {
     let text = place(&folder, "paper/policy.json", "paper/scenario-two.json", &["no.dl"])
         .says(1, &["no.dl:1:", "did you mean `PolicyContext2`?"]);
     assert!(text.contains("every eligible context is vetoed") && text.contains("PolicyContext2: full"), "{text}");
+}
+
+#[test]
+fn the_example_veto_sees_a_database_that_only_its_host_brings_along() {
+    let folder = folder();
+    folder.write(
+        "app.yaml",
+        &folder.read("paper/wordpress.yaml").replace("[wordpress_db, mysql, db_server]", "[db_server]"),
+    );
+    let placed = report(&folder, "paper/policy.json", "paper/on-premises.yaml", &["app.yaml", "paper/apart.dl"], 0);
+    assert_eq!(column(&placed["subrequests"][0]["vetoed"], "context"), json!(["PolicyContext1", "PolicyContext6"]));
+}
+
+#[test]
+fn hosting_is_known_by_any_spelling_and_an_unnamed_host_is_reported() {
+    let folder = folder();
+    let nodes = machines(&[1])
+        + "    agent: {type: tosca.nodes.Root, requirements: [dependency: {node: m0, relationship: hostedOn}]}
+    dbms: {type: DBMS}
+relationship_types: {hostedOn: {derived_from: tosca.relationships.Root}}\n";
+    write_case(&folder, &nodes, &[("g", "agent, dbms", "")]);
+    let out =
+        place(&folder, "all-strict.yaml", "request.yaml", &["app.yaml"]).says(0, &["no host is named for `dbms`,"]);
+    assert!(out.contains("\nm0 ") && !out.contains("unplaced"), "{out}");
 }

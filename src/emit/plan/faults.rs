@@ -45,7 +45,7 @@ pub(super) fn open_ends(
     findings: &mut Findings,
 ) -> Result<(), Diagnostics> {
     let query = "unbound_requirement($S, Node, Name, E), \
-                 (order_undecided(E), Order = open ; not order_undecided(E), Order = known)";
+                 (order_undecided(E, Name), Order = open ; not order_undecided(E, Name), Order = known)";
     for [node, name, id, order] in service.texts(query)? {
         let message = format!("the requirement `{name}` of `{node}` is bound to no node");
         let finding = if order == "open" && !leave_open {

@@ -15,6 +15,7 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use self::placement::Place;
 use super::service::{Findings, Service};
+use super::sizing;
 use super::values::{Link, NodeValues, node_values};
 use crate::diagnostic::Diagnostics;
 use crate::document::Tree;
@@ -51,6 +52,8 @@ pub(crate) struct Task {
     /// `substitute` or `select`, for a node that stands for another.
     placeholder: Option<String>,
     pub place: Option<Place>,
+    /// What the placement keeps for it of each resource, if that says.
+    room: Option<[u64; 3]>,
 }
 
 /// The number of each node's task.
@@ -73,8 +76,12 @@ impl Plan {
         let mut findings = Findings::default();
         let (mut tasks, numbers) = ordered_tasks(service)?;
         let mut values = node_values(service, job.inputs, &mut findings)?;
+        sizing::record(service, &values, job.inputs)?;
         for task in &mut tasks {
             task.values = values.remove(&task.node).unwrap_or_default();
+        }
+        for row in service.ask("several_instances($S, Node, Count)")?.rows() {
+            tasks[numbers[&row[0].to_string()]].values.count = row[1].as_int().map(Json::from);
         }
         for [node, host] in service.texts("runs_on($S, Node, Host)")? {
             tasks[numbers[&node]].host = Some(host);
@@ -90,6 +97,7 @@ impl Plan {
         faults::stated_rows(service, &numbers, &mut findings)?;
         if let Some(path) = job.placement {
             placement::apply(path, (&mut tasks, &numbers), job.leave_unplaced, &mut findings)?;
+            placement::check_room(service, (&tasks, &numbers), &mut findings)?;
         }
         let findings = service.locate(findings)?;
         Ok(((!findings.has_errors()).then(|| Self { service: service.name.clone(), tasks }), findings))

@@ -7,7 +7,8 @@ use super::{Numbers, Task};
 use crate::catalog::read;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::{Document, Node};
-use crate::emit::service::Findings;
+use crate::emit::service::{Findings, Service};
+use crate::placement::broker::RESOURCES;
 use crate::source::Sources;
 
 /// How many faults of a placement are shown. That of another template has one for each node.
@@ -43,6 +44,13 @@ fn task_number(name: Node<'_>, numbers: &Numbers) -> Result<usize, Diagnostic> {
     })
 }
 
+fn room(demand: Node<'_>) -> Result<[u64; 3], Diagnostic> {
+    match RESOURCES.map(|resource| demand.get(resource)?.spelling()?.parse().ok()) {
+        [Some(cpus), Some(memory), Some(disk)] => Ok([cpus, memory, disk]),
+        _ => Err(wrong_shape(demand, "whole numbers of `cpus`, `memory` and `disk`")),
+    }
+}
+
 fn place_one(entry: Node<'_>, tasks: &mut [Task], numbers: &Numbers) -> Result<(), Diagnostic> {
     let field = |key| {
         let name = |value: Node<'_>| value.text().map(str::to_owned).ok_or_else(|| wrong_shape(value, "a name"));
@@ -53,6 +61,7 @@ fn place_one(entry: Node<'_>, tasks: &mut [Task], numbers: &Numbers) -> Result<(
     };
     let place = Place { context, pool: field("pool")?, provider: field("provider")? };
     let task = &mut tasks[task_number(name, numbers)?];
+    task.room = entry.get("demand").filter(|demand| !demand.is_null()).map(room).transpose()?;
     match task.place.replace(place) {
         Some(_) => Err(Diagnostic::error("duplicate-key", format!("`{}` is placed twice", task.node)).at(name.span())),
         None => Ok(()),
@@ -109,6 +118,27 @@ pub(super) fn apply(
             _ => continue,
         };
         findings.add(element(node), finding);
+    }
+    Ok(())
+}
+
+/// Other inputs, or an edit of the template, may have made a node larger than the room that was kept for it.
+pub(super) fn check_room(
+    service: &mut Service<'_>,
+    (tasks, numbers): (&[Task], &Numbers),
+    findings: &mut Findings,
+) -> Result<(), Diagnostics> {
+    let name = service.name.clone();
+    for (node, demand) in service.catalog().demands(&name)? {
+        let Some(room) = numbers.get(&*node).and_then(|&number| tasks[number].room) else { continue };
+        let amounts = [demand.cpus, demand.memory, demand.disk].into_iter().zip(room);
+        let units = ["CPUs", "bytes of memory", "bytes of disk"];
+        if let Some(((needed, kept), unit)) = amounts.zip(units).find(|((needed, kept), _)| needed > kept) {
+            let message = format!("`{node}` needs {needed} {unit}, but the placement keeps {kept} for it");
+            let error = Diagnostic::error("outgrown-placement", message);
+            findings
+                .add(element(&node), error.help("run `toscalog place` again, on this template and with these inputs"));
+        }
     }
     Ok(())
 }

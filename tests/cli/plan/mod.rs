@@ -126,6 +126,34 @@ fn there_is_no_plan_while_the_order_depends_on_an_open_requirement() {
 }
 
 #[test]
+fn a_requirement_that_is_never_assigned_is_as_open() {
+    let folder = topology("\n    dbms: {type: DBMS}\n    vm: {type: Compute}");
+    assert_eq!(plan(&folder, &[]).says(1, &["`host` of `dbms` is bound to no node, and the order depends on"]), "");
+    plan(&folder, &["--leave-open"]).says(0, &["warning[open-requirement]"]);
+    // It waits for the only node that could host it, so the order is settled.
+    let folder = topology("\n    dbms: {type: DBMS, requirements: [dependency: vm]}\n    vm: {type: Compute}");
+    assert_eq!(each(&plan(&folder, &[]).says(0, &["warning[open-requirement]"]), "wave"), json!({"vm": 1, "dbms": 2}));
+}
+
+#[test]
+fn winerys_names_for_the_normative_types_need_no_definitions() {
+    let folder = Folder::with(&[(
+        "box.tosca",
+        r#"<Definitions id="d" targetNamespace="urn:t" xmlns:t="urn:t" xmlns="http://docs.oasis-open.org/tosca/ns/2011/12"
+    xmlns:n="http://docs.oasis-open.org/tosca/ToscaNormativeTypes/nodetypes"
+    xmlns:r="http://docs.oasis-open.org/tosca/ToscaNormativeTypes/requirementtypes">
+  <NodeType name="Box"><DerivedFrom typeRef="n:ContainerApplication"/><RequirementDefinitions>
+    <RequirementDefinition name="os" requirementType="r:OperatingSystem"/></RequirementDefinitions></NodeType>
+  <ServiceTemplate id="s"><TopologyTemplate><NodeTemplate id="box" type="t:Box" minInstances="2" maxInstances="3"/>
+  </TopologyTemplate></ServiceTemplate></Definitions>"#,
+    )]);
+    let out = folder.run(&["plan", "box.tosca", "--format", "json"]).says(0, &[]);
+    assert_eq!([each(&out, "kind"), each(&out, "count")], [json!({"box": "package"}), json!({"box": 2})]);
+    let asks = folder.run(&["query", r#"type_requirement("Box", os, Type)?"#, "box.tosca", "--format", "tsv"]);
+    assert_eq!(asks.clean(), "tosca.capabilities.OperatingSystem\n");
+}
+
+#[test]
 fn the_template_is_the_service_and_not_what_lies_beside_it() {
     let folder = topology("\n    vm: {type: Compute}");
     folder.write("more/other.yaml", &folder.read("main.yaml").replace("vm", "other"));
