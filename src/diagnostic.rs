@@ -61,6 +61,12 @@ impl Diagnostic {
         Self { severity, code: code.into(), message: message.into(), labels: Vec::new(), help: None, count: 1 }
     }
 
+    /// Says what the message is about, where its place cannot.
+    #[cfg(feature = "cli")]
+    pub(crate) fn within(self, subject: &str) -> Self {
+        Self { message: format!("in {}: {}", printable(subject), self.message), ..self }
+    }
+
     pub(crate) fn set_severity(&mut self, severity: Severity) {
         self.severity = severity;
     }

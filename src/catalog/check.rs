@@ -1,6 +1,8 @@
 //! Validation as the embedder calls it.
 
-use super::{CatalogBuilder, Prepared, documents, within_limits};
+use std::sync::Arc;
+
+use super::{Catalog, CatalogBuilder, Prepared, documents, within_limits};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::tosca::{self, Validation};
 
@@ -17,6 +19,12 @@ impl CatalogBuilder {
     /// # Ok::<(), toscalog::Diagnostics>(())
     /// ```
     pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
+        Ok(self.load_checked(false)?.findings)
+    }
+
+    /// A catalog whose findings are those of [`Self::check`], all of them errors if it `is_strict`. No file is left
+    /// out, so one with errors may have only some of its facts.
+    pub(crate) fn load_checked(&self, is_strict: bool) -> Result<Catalog, Diagnostics> {
         let Prepared { mut engine, library, script, rule_files, templates } = self.prepare(Vec::new())?;
         let loaded = tosca::load_to_check(&templates, &self.imports, documents::recognise, engine.sources_mut());
         within_limits(&loaded, engine.sources())?;
@@ -37,6 +45,10 @@ impl CatalogBuilder {
         validation.include(others.diagnostics, others.places);
         let mut findings = validation.findings(&mut engine, &rule_files)?;
         findings.extend(library.warnings.iter().chain(script.warnings.iter()).cloned());
-        Ok(Diagnostics::new(findings, engine.sources()))
+        let mut findings = Diagnostics::new(findings, engine.sources());
+        if is_strict {
+            findings.make_errors();
+        }
+        Ok(Catalog { findings, engine, script, left_out: 0, layout: Arc::new(loaded.layout) })
     }
 }

@@ -76,6 +76,7 @@ pub(super) enum Command {
     Place(super::place::Arguments),
     Plan(super::plan::Arguments),
     Conform(super::conform::Arguments),
+    Export(super::export::Arguments),
     /// Work with the shipped rules
     #[command(subcommand)]
     Rules(RulesCommand),

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Outcome;
 use crate::diagnostic::Diagnostic;
@@ -30,6 +30,18 @@ pub(super) fn write(
     written.map_err(|cause| {
         Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into()
     })
+}
+
+/// Writes the file that `-o` names, unless it is among those that were `read`: the sources, and some others.
+pub(super) fn write_output(
+    output: &Path,
+    (read, others): (&mut Sources, &[PathBuf]),
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Outcome<()> {
+    others.iter().filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
+    refuse_input(read, output, "name another file with `-o`")?;
+    let (folder, name) = (output.parent().unwrap_or(Path::new("")), output.file_name().unwrap_or_default());
+    write(folder, &name.to_string_lossy(), fill)
 }
 
 /// Fails if `output` is one of the files or archives that were read.

@@ -6,6 +6,7 @@ mod check;
 mod conform;
 mod console;
 mod explain;
+mod export;
 mod files;
 mod folder;
 mod inputs;
@@ -46,6 +47,7 @@ pub fn main() -> ExitCode {
         Command::Place(arguments) => place::run(&arguments, &options),
         Command::Plan(arguments) => plan::run(&arguments, &options),
         Command::Conform(arguments) => conform::run(&arguments, &options),
+        Command::Export(arguments) => export::run(&arguments, &options),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -10,7 +10,6 @@ use super::{Outcome, files};
 use crate::emit::plan::{Job, Place, Plan, Task};
 use crate::emit::service::Service;
 use crate::report::{Format, write_columns};
-use crate::source::SourceFile;
 
 /// Work out the order in which a template's nodes are provisioned, for people or for a BPMN engine
 #[derive(clap::Args)]
@@ -88,12 +87,10 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let Some(output) = output else {
         return print(|out| write(&plan, arguments.format(), out)).map(|()| status);
     };
-    let read = catalog.engine().sources_mut();
-    let others = placement.iter().chain(&inputs.inputs);
-    others.filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
-    files::refuse_input(read, output, "name another file with `-o`")?;
-    let (folder, name) = (output.parent().unwrap_or(Path::new("")), output.file_name().unwrap_or_default());
-    files::write(folder, &name.to_string_lossy(), |out| write(&plan, arguments.format(), out))?;
+    let others: Vec<_> = placement.iter().chain(&inputs.inputs).cloned().collect();
+    files::write_output(output, (catalog.engine().sources_mut(), &others), |out| {
+        write(&plan, arguments.format(), out)
+    })?;
     Ok(status)
 }
 

@@ -1,8 +1,10 @@
-//! Turns derived facts into files: adapters, resolved templates and plans. Nothing here prints or writes to disk.
+//! Turns derived facts into files: adapters, resolved templates, plans and manifests. Nothing here prints or writes to disk.
 
 pub(crate) mod adapter;
 #[cfg(feature = "cli")]
 mod dot;
+#[cfg(feature = "cli")]
+pub(crate) mod export;
 mod markup;
 #[cfg(feature = "cli")]
 mod mermaid;

@@ -1,14 +1,16 @@
 //! One service that is turned into a document: the questions to the rules, and what is found wrong on the way.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, is_rule_file};
 use crate::datalog::{Answers, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::Span;
+use crate::tosca::ValueTypes;
 
 /// How many findings of one code are shown.
 const SHOWN: usize = 10;
@@ -25,6 +27,19 @@ pub(crate) struct Findings(IndexSet<(String, Diagnostic)>);
 impl Findings {
     pub fn add(&mut self, element: String, finding: Diagnostic) {
         self.0.insert((element, finding));
+    }
+
+    /// Adds findings as errors. What their help says of going on regardless is cut off.
+    pub fn add_as_errors(&mut self, others: Findings) {
+        for (element, mut finding) in others.0 {
+            finding.set_severity(Severity::Error);
+            let help = finding.hint().and_then(|help| Some(help.split_once("; until then")?.0.to_owned()));
+            self.add(element, help.into_iter().fold(finding, Diagnostic::help));
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(|(_, finding)| finding.severity() == Severity::Error)
     }
 }
 
@@ -79,6 +94,27 @@ impl<'c> Service<'c> {
             }
         };
         Err(own.failure(error))
+    }
+
+    /// Whether the template, a file that it depends on, or a user's rule without a place in them has an error.
+    pub fn rests_on_errors(catalog: &mut Catalog, template: &Path) -> bool {
+        let (layout, findings) = (Arc::clone(&catalog.layout), catalog.findings().filtered(|_| true));
+        let sources = catalog.engine().sources();
+        let mut needed: IndexSet<_> = sources.ids().filter(|&id| lies_in(sources.get(id).name(), template)).collect();
+        let mut next = 0;
+        while let Some(ties) = needed.get_index(next).map(|file| layout.files.get(file)) {
+            let types = ties.iter().flat_map(|ties| &ties.types).flat_map(|&own| layout.types[own].files.first());
+            needed.extend(ties.iter().flat_map(|ties| &ties.imports).map(|tie| &tie.file).chain(types));
+            next += 1;
+        }
+        let is_needed =
+            |span: Span| needed.contains(&span.file()) || is_rule_file(Path::new(sources.get(span.file()).name()));
+        let is_fatal = |found: &Diagnostic| found.severity() == Severity::Error && found.span().is_none_or(is_needed);
+        findings.iter().any(is_fatal)
+    }
+
+    pub fn value_types(&mut self) -> Result<ValueTypes, Diagnostics> {
+        ValueTypes::ask(self.catalog.engine())
     }
 
     /// Answers a query of the library, in which `$S` stands for the service.

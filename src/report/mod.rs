@@ -39,6 +39,8 @@ pub(crate) enum Format {
     Mermaid,
     #[value(hide = true)]
     Bpmn,
+    #[value(hide = true)]
+    Yaml,
 }
 
 pub(crate) fn write_answers(answers: &Answers, format: Format, out: &mut impl Write) -> io::Result<()> {

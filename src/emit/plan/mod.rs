@@ -111,7 +111,7 @@ impl Plan {
     /// All that a connector is told about a task.
     fn task_json(&self, task: &Task) -> Json {
         let place = task.place.as_ref();
-        let link = |Link { requirement, target, relationship, properties }: &Link| json!({"name": requirement, "node": target, "relationship": relationship, "properties": properties});
+        let link = |Link { requirement, target, relationship, properties, .. }: &Link| json!({"name": requirement, "node": target, "relationship": relationship, "properties": properties});
         json!({
             "service": self.service,
             "node": task.node,

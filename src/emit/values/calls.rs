@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::tosca::FUNCTIONS;
 
 /// The function that a value calls. Facts keep the `$` of those that only TOSCA 2.0 has.
-fn function(value: &Json) -> Option<&str> {
+pub(crate) fn function(value: &Json) -> Option<&str> {
     let name = value.as_object().filter(|map| map.len() == 1)?.keys().next()?;
     (FUNCTIONS.contains(&name.as_str()) || name.starts_with('$')).then_some(name)
 }
@@ -18,7 +18,7 @@ pub(super) fn winery_input(value: &Json) -> Option<&str> {
 }
 
 /// A scalar as text, unless it is a call without arguments.
-fn text(value: &Json) -> Option<String> {
+pub(crate) fn text(value: &Json) -> Option<String> {
     match value {
         Json::String(text) if matches!(text.as_str(), "$node_index" | "$relationship_index") => None,
         Json::String(text) => Some(text.clone()),

@@ -18,7 +18,7 @@ struct Declared {
 pub(super) struct Inputs(BTreeMap<String, Declared>);
 
 /// What the text spells, if that is a value of the primitive `base`, which is a number or a flag.
-pub(super) fn typed(text: &str, base: &str) -> Option<Json> {
+pub(crate) fn typed(text: &str, base: &str) -> Option<Json> {
     let radix = |prefix, radix| i64::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
     match base {
         "integer" => text.parse().ok().or_else(|| radix("0x", 16)).or_else(|| radix("0o", 8)).map(Json::from),

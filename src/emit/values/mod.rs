@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
+pub(crate) use self::calls::{function, text};
+pub(crate) use self::inputs::typed;
 use super::service::{Findings, Service};
 use crate::datalog::Value;
 use crate::datalog::stack::with_room;
@@ -37,6 +39,8 @@ pub(crate) struct NodeValues {
 }
 
 pub(crate) struct Link {
+    /// The id of the assignment.
+    pub element: String,
     pub requirement: String,
     pub target: String,
     pub relationship: Option<String>,
@@ -206,7 +210,7 @@ pub(crate) fn node_values(
     for [node, _, requirement, id, target, relationship] in bound {
         let properties = nodes.remove(&id).unwrap_or_default().properties;
         let relationship = Some(relationship).filter(|name| !name.is_empty());
-        nodes.entry(node).or_default().links.push(Link { requirement, target, relationship, properties });
+        nodes.entry(node).or_default().links.push(Link { element: id, requirement, target, relationship, properties });
     }
     Ok(nodes)
 }

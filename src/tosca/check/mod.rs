@@ -5,6 +5,8 @@
 
 mod calls;
 mod clauses;
+#[cfg(feature = "cli")]
+mod computed;
 mod conditions;
 mod definitions;
 #[rustfmt::skip]
@@ -22,6 +24,8 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use self::calls::Calls;
+#[cfg(feature = "cli")]
+pub(crate) use self::computed::ValueTypes;
 pub(crate) use self::conditions::define_conditions;
 use self::definitions::Definitions;
 use self::places::{Places, Stated};

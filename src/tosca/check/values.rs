@@ -97,7 +97,7 @@ pub(super) struct Checker<'a> {
     pub findings: Vec<Diagnostic>,
     pub calls: Calls<'a>,
     version: Version,
-    patterns: Patterns,
+    pub patterns: Patterns,
     /// The collections within the current value, each with a type that it was checked against. A recursive type with
     /// two schemas would otherwise double the work at each level.
     visited: HashSet<(Span, String)>,
@@ -106,18 +106,10 @@ pub(super) struct Checker<'a> {
 }
 
 pub(super) fn check(root: Node<'_>, sites: &[Site<'_>], calls: Calls<'_>) -> Vec<Diagnostic> {
-    let Calls { version, definitions, .. } = calls;
+    let version = calls.version;
     let mut entries = HashMap::new();
     index(root, &mut entries);
-    let mut checker = Checker {
-        definitions,
-        findings: Vec::new(),
-        calls,
-        version,
-        patterns: Patterns::default(),
-        visited: HashSet::new(),
-        is_preset: false,
-    };
+    let mut checker = Checker::new(calls, Patterns::default());
     // Copies and aliases give one value to many templates.
     let mut done = HashSet::new();
     for site in sites {
@@ -178,14 +170,19 @@ fn index<'d>(node: Node<'d>, entries: &mut HashMap<Span, (Node<'d>, Node<'d>)>) 
 }
 
 /// A list or a map and the type of its entries, from a name such as `list<string>`.
-fn split_collection(name: &str) -> (&str, Option<&str>) {
+pub(super) fn split_collection(name: &str) -> (&str, Option<&str>) {
     match name.strip_suffix('>').and_then(|name| name.split_once('<')) {
         Some((base @ ("list" | "map"), entry)) => (base, Some(entry)),
         _ => (name, None),
     }
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub fn new(calls: Calls<'a>, patterns: Patterns) -> Self {
+        let Calls { version, definitions, .. } = calls;
+        Self { definitions, findings: Vec::new(), calls, version, patterns, visited: HashSet::new(), is_preset: false }
+    }
+
     fn is_call(&self, node: Node<'_>) -> bool {
         match self.version {
             Version::Two => {
@@ -221,7 +218,7 @@ impl Checker<'_> {
     }
 
     /// Checks the value under `key`. An omitted one has no place of its own.
-    fn assigned(&mut self, key: Node<'_>, node: Node<'_>, keys: &Keys) {
+    pub fn assigned(&mut self, key: Node<'_>, node: Node<'_>, keys: &Keys) {
         if !node.is_null() {
             return self.value(node, Schema::of(keys));
         }

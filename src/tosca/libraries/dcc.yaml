@@ -129,7 +129,10 @@ node_types:
   dcc.operational.simpleRollout:
     derived_from: dcc.operational.root
     properties:
-      batch: {type: dcc.datatypes.text, description: The number or the percentage of replicas that a round creates.}
+      batch:
+        type: dcc.datatypes.text
+        description: The number or the percentage of replicas that a round creates.
+        constraints: [pattern: '[1-9][0-9]{0,8}%?', in_range: [1, 999999999]]
       replicas: *count
       maxUnavailable: *count
     interfaces: {Rollout: {type: dcc.interfaces.Rollout}}

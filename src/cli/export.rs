@@ -1,0 +1,99 @@
+//! `toscalog export`: a template's workloads and traits as manifests for OAM, KubeVela or Kubernetes.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::args::{Options, formats};
+use super::console::{Status, diagnose, note, print};
+use super::inputs::InputValues;
+use super::{Outcome, files};
+use crate::catalog::Catalog;
+use crate::emit::export::{Application, Manifest, Platform, Target, to_list, to_yaml};
+use crate::emit::service::{Findings, Service};
+use crate::report::Format;
+
+/// Write a template's workloads and traits as manifests for OAM, KubeVela or Kubernetes
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example: toscalog export kubernetes examples/wordpress-oam/service.yaml --input max_replicas=8"
+)]
+pub(super) struct Arguments {
+    /// What the manifests are for
+    target: Target,
+    /// The service template, or a CSAR
+    template: PathBuf,
+    /// Files and folders of the types that it needs, and .dl files that map them
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The service to export, where the template holds several
+    #[arg(long, value_name = "S")]
+    service: Option<String>,
+    /// How the manifests are written [default: json if FILE ends in .json, else yaml]
+    #[arg(long, value_parser = formats(&[("yaml", "One document for each object"), ("json", "One object of the kind List")]))]
+    format: Option<Format>,
+    /// Write the manifests to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: InputValues,
+    /// Treat warnings as errors, such as that for a part which the target has no place for
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Arguments {
+    fn is_json(&self) -> bool {
+        let extension = self.output.as_deref().and_then(Path::extension);
+        self.format.map_or(extension.is_some_and(|own| own.eq_ignore_ascii_case("json")), |own| own == Format::Json)
+    }
+
+    /// The files, once they are validated. An error in a file other than the template leaves only that file out.
+    fn load(&self, options: &Options) -> Outcome<Option<(Catalog, Status)>> {
+        let builder = options.catalog(&[std::slice::from_ref(&self.template), &self.paths].concat());
+        let mut catalog = builder.load_checked(self.strict)?;
+        diagnose(catalog.findings());
+        if !catalog.findings().has_errors() {
+            return Ok(Some((catalog, Status::Done)));
+        }
+        let is_needed = Service::rests_on_errors(&mut catalog, &self.template);
+        Ok(if is_needed { None } else { Some((builder.load()?, Status::Finding)) })
+    }
+
+    fn refuse(&self) -> Outcome {
+        self.output.iter().for_each(|path| note(&format!("`{}` was not written", path.display())));
+        Ok(Status::Finding)
+    }
+}
+
+pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    let Arguments { target, template, service, output, inputs, .. } = arguments;
+    let given = inputs.read()?;
+    let Some((mut catalog, status)) = arguments.load(options)? else { return arguments.refuse() };
+    let Some(mut service) = Service::find(&mut catalog, template, service.as_deref())? else {
+        return arguments.refuse();
+    };
+    let mut findings = Findings::default();
+    let platform = Platform::ask(&mut service, *target, &mut findings)?;
+    let application = Application::ask(&mut service, &given, &mut findings)?;
+    let manifests = if findings.has_errors() { Vec::new() } else { platform.manifests(&application, &mut findings) };
+    let mut findings = service.locate(findings)?;
+    if arguments.strict {
+        findings.make_errors();
+    }
+    diagnose(&findings);
+    if findings.has_errors() {
+        return arguments.refuse();
+    }
+    match output {
+        None => print(|out| write(&manifests, arguments.is_json(), out))?,
+        Some(output) => {
+            let read = (catalog.engine().sources_mut(), &inputs.inputs[..]);
+            files::write_output(output, read, |out| write(&manifests, arguments.is_json(), out))?;
+        }
+    }
+    Ok(status)
+}
+
+fn write(manifests: &[Manifest], is_json: bool, out: &mut impl Write) -> io::Result<()> {
+    if is_json { writeln!(out, "{:#}", to_list(manifests)) } else { out.write_all(to_yaml(manifests).as_bytes()) }
+}
