@@ -67,6 +67,19 @@ impl Database {
         self.nodes.resize_with(graph.len() + 2, Stored::default);
     }
 
+    /// A database with just these tables, which counts no bytes.
+    pub fn snapshot(&self, tables: &[Table]) -> Self {
+        let mut copy = Self::default();
+        copy.nodes.resize_with(tables.iter().map(|table| table.node.0 + 1).max().unwrap_or(0), Stored::default);
+        for &Table { node, slot } in tables {
+            let (own, stored) = (&mut copy.nodes[node.0], &self.nodes[node.0]);
+            own.complete = stored.complete;
+            own.relations.resize_with(stored.relations.len(), || Relation::new(1));
+            own.relations[slot] = stored.relations[slot].snapshot();
+        }
+        copy
+    }
+
     /// The bytes of all stored rows.
     pub fn bytes(&self) -> usize {
         self.bytes

@@ -5,9 +5,9 @@ use super::context::Context;
 use super::memo::{Memo, Solutions, take_group};
 use super::pipeline::{Next, Operator, Pipeline};
 use super::{Flow, Stop};
-use crate::datalog::interner::Id;
+use crate::datalog::interner::{Datum, Id};
 use crate::datalog::plan::Plan;
-use crate::datalog::rule::{Aggregation, Term, Var};
+use crate::datalog::rule::{Aggregation, Fold, Term, Var};
 
 /// Beyond this many remembered results, the memo starts afresh.
 const MAX_REMEMBERED: usize = 1 << 18;
@@ -18,13 +18,28 @@ pub(super) struct Aggregate {
     results: Vec<Option<Id>>,
     head: Aggregation,
     plans: Vec<Pipeline>,
+    /// It counts tuples that come only once each, and so need not be kept.
+    tallies: bool,
     output: Output,
 }
 
 impl Aggregate {
-    pub fn new(inputs: Vec<Var>, head: Aggregation, plans: Vec<Plan>, output: Output) -> Self {
+    pub fn new(inputs: Vec<Var>, head: Aggregation, plans: Vec<Plan>, distinct: bool, output: Output) -> Self {
+        let tallies = distinct && head.fold == Fold::Count;
         let plans = plans.into_iter().map(Pipeline::new).collect();
-        Self { memo: Memo::new(inputs), results: Vec::new(), head, plans, output }
+        Self { memo: Memo::new(inputs), results: Vec::new(), head, plans, tallies, output }
+    }
+
+    fn tally_new_groups(&mut self, cx: &mut Context<'_>) -> Flow {
+        let known = self.results.len();
+        let mut counts = vec![0; self.memo.len() - known];
+        self.memo.solve(cx, &mut self.plans, &mut |_, block| {
+            let groups = block.column(Var::TAG).chunk_by(|a, b| a == b);
+            groups.for_each(|group| counts[group[0] as usize - known] += group.len() as i64);
+            Ok(())
+        })?;
+        self.results.extend(counts.into_iter().map(|count| Some(cx.calculator.values.intern(Datum::Int(count)))));
+        Ok(())
     }
 
     fn fold_new_groups(&mut self, cx: &mut Context<'_>) -> Flow {
@@ -50,7 +65,7 @@ impl Operator for Aggregate {
             self.reset();
         }
         let numbers: Vec<u32> = (0..block.len).map(|row| self.memo.number(block, row)).collect();
-        self.fold_new_groups(cx)?;
+        if self.tallies { self.tally_new_groups(cx) } else { self.fold_new_groups(cx) }?;
         for (row, number) in numbers.into_iter().enumerate() {
             if let Some(result) = self.results[number as usize] {
                 self.output.push(row, &[result]);

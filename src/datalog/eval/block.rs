@@ -1,5 +1,7 @@
 //! A batch of bindings, one column for each variable.
 
+use std::ops::Range;
+
 use super::Flow;
 use super::context::Context;
 use super::pipeline::Next;
@@ -91,6 +93,10 @@ impl Output {
     #[inline]
     pub fn select(&mut self, parent: usize) {
         self.parents.push(parent as u32);
+    }
+
+    pub fn select_all(&mut self, parents: Range<usize>) {
+        self.parents.extend(parents.start as u32..parents.end as u32);
     }
 
     /// Extends `parent` with `values`.

@@ -15,7 +15,7 @@ use crate::datalog::database::{Database, Demand, Table};
 use crate::datalog::forecast::{Forecast, Forecasts};
 use crate::datalog::graph::{Graph, NodeId};
 use crate::datalog::interner::Id;
-use crate::datalog::plan::{Goal, Missing, Source, Stratum, plan};
+use crate::datalog::plan::{Goal, Missing, Plan, Source, Stratum, plan};
 use crate::datalog::rule::{Origin, Rule, atoms};
 use crate::datalog::stack::with_room;
 use crate::datalog::storage::{Collector, Run, sort_distinct};
@@ -91,26 +91,11 @@ impl Evaluator {
         if self.database.bytes() > self.budget.memory / 2 {
             self.invalidate(graph, (0..graph.len()).map(NodeId));
         }
-        let Self { database, forecasts, suspended, budget, interrupter, bindings } = self;
-        *bindings = 0;
-        interrupter.clear();
-        database.fit(graph);
-        let budget = *budget;
-        let (values, bytes) = (calculator.values.len(), calculator.values.bytes());
-        let mut cx = Context {
-            graph,
-            calculator,
-            database,
-            forecasts,
-            suspended,
-            budget,
-            interrupter,
-            tuples: 0,
-            bindings,
-            collectors: Vec::new(),
-            ran: HashSet::new(),
-            trace: None,
-        };
+        self.bindings = 0;
+        self.interrupter.clear();
+        self.database.fit(graph);
+        let (budget, values, bytes) = (self.budget, calculator.values.len(), calculator.values.bytes());
+        let mut cx = self.context(graph, calculator);
         let outcome = work(&mut Prober(&mut cx));
         // Otherwise a rule that diverged once would leave no memory for any later query.
         if outcome.is_err() && cx.calculator.values.bytes() - bytes > budget.memory / WASTED_SHARE {
@@ -118,6 +103,44 @@ impl Evaluator {
             cx.calculator.values.truncate(values);
         }
         outcome
+    }
+
+    fn context<'a>(&'a mut self, graph: &'a Graph, calculator: &'a mut Calculator) -> Context<'a> {
+        let Self { database, forecasts, suspended, budget, interrupter, bindings } = self;
+        let (collectors, ran, trace) = Default::default();
+        Context {
+            graph,
+            calculator,
+            database,
+            forecasts,
+            suspended,
+            budget: *budget,
+            interrupter,
+            tuples: 0,
+            bindings,
+            collectors,
+            ran,
+            trace,
+        }
+    }
+}
+
+/// What other threads may have of a query: some tables, no values, and a part each of the memory that is left.
+pub(super) struct Fork<'a> {
+    graph: &'a Graph,
+    database: &'a Database,
+    tables: &'a [Table],
+    budget: Budget,
+    interrupter: &'a Interrupter,
+}
+
+impl Fork<'_> {
+    /// Returns how many bindings the work took.
+    pub fn run(&self, work: impl FnOnce(&mut Context<'_>) -> Flow) -> Flow<u64> {
+        let (database, interrupter) = (self.database.snapshot(self.tables), self.interrupter.clone());
+        let mut evaluator = Evaluator { database, budget: self.budget, interrupter, ..Evaluator::default() };
+        work(&mut evaluator.context(self.graph, &mut Calculator::default()))?;
+        Ok(evaluator.bindings)
     }
 }
 
@@ -153,6 +176,12 @@ impl Context<'_> {
         }
     }
 
+    pub fn fork<'a>(&'a self, tables: &'a [Table], threads: usize) -> Fork<'a> {
+        let left = self.budget.memory.saturating_sub(self.database.bytes() + self.calculator.values.bytes());
+        let budget = Budget { memory: left / threads, ..self.budget };
+        Fork { graph: self.graph, database: self.database, tables, budget, interrupter: self.interrupter }
+    }
+
     pub fn spend(&mut self, tuples: usize) -> Flow {
         self.tuples += tuples as u64;
         if self.tuples > self.budget.tuples { Err(Stop::Exceeded(Limit::Tuples)) } else { Ok(()) }
@@ -186,6 +215,10 @@ impl Context<'_> {
     }
 
     pub fn plan(&mut self, goal: &Goal) -> Flow<Pipeline> {
+        self.steps(goal).map(Pipeline::new)
+    }
+
+    pub fn steps(&mut self, goal: &Goal) -> Flow<Plan> {
         for (atom, _) in atoms(&goal.body) {
             if let Source::Node(node) = atom.source
                 && self.graph.node(node).is_facts()
@@ -195,7 +228,7 @@ impl Context<'_> {
         }
         loop {
             match plan(goal, self.graph, self.database, self.forecasts) {
-                Ok(plan) => return Ok(Pipeline::new(plan)),
+                Ok(plan) => return Ok(plan),
                 Err(Missing { node, columns, key }) => self.demand(node, &columns, key)?,
             };
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::block::Block;
 use super::budget::Limit;
 use super::context::Context;
+use super::lanes::Lanes;
 use super::pipeline::Pipeline;
 use super::{Flow, Stop};
 use crate::datalog::database::Table;
@@ -22,7 +23,12 @@ struct Variant {
     /// The growing relations that the body joins.
     joined: Vec<(Table, Version)>,
     /// The best order depends on the sizes of those, so there is a plan for each order of magnitude.
-    plans: Vec<((u32, u32), Pipeline)>,
+    plans: Vec<((u32, u32), Runner)>,
+}
+
+enum Runner {
+    Alone(Pipeline),
+    Shared(Lanes),
 }
 
 pub(super) struct Fixpoint {
@@ -123,36 +129,57 @@ impl Variant {
         let at = match self.plans.iter().rposition(|(other, _)| *other == class) {
             Some(at) => at,
             None => {
-                self.plans.push((class, cx.plan(&self.goal(on_demand))?));
+                let plan = cx.steps(&self.goal(on_demand))?;
+                let first = self.derivation.rule.head[0].var().filter(|_| !count_repeats);
+                let lanes = first.and_then(|var| Lanes::new(&plan, var, cx.database));
+                self.plans.push((class, lanes.map_or_else(|| Runner::Alone(Pipeline::new(plan)), Runner::Shared)));
                 self.plans.len() - 1
             }
         };
-        let derivation = &*self.derivation;
-        let head = &derivation.rule.head[..];
-        let mut constants: Vec<Vec<Id>> = Vec::new();
-        let store = |cx: &mut Context<'_>, collector: &mut Collector| {
-            collector.take_runs().try_for_each(|run| store(cx, derivation, run, !count_repeats))
-        };
-        collector.start(head.len(), cx.database.get(derivation.target).primary());
-        self.plans[at].1.run(cx, &Block::UNIT, &mut |cx, block| {
-            for (index, id) in head.iter().enumerate().filter_map(|(index, term)| Some((index, term.constant()?))) {
-                constants.resize_with(head.len(), Vec::new);
-                constants[index].resize(block.len, id);
+        let (derivation, ids) = (&*self.derivation, cx.calculator.values.len());
+        match &mut self.plans[at].1 {
+            Runner::Alone(pipeline) => collect(cx, derivation, pipeline, collector, 0, |cx, collector, rows| {
+                cx.spend(if count_repeats { rows } else { 0 })?;
+                collector.take_runs().try_for_each(|run| store(cx, derivation, run, !count_repeats))
+            }),
+            Runner::Shared(lanes) => {
+                let runs = lanes.run(cx, derivation.target, |cx, pipeline, collector| {
+                    collect(cx, derivation, pipeline, collector, ids, |_, _, _| Ok(()))
+                })?;
+                runs.into_iter().try_for_each(|run| store(cx, derivation, run, true))
             }
-            let column = |index: usize| match head[index] {
-                Term::Var(var) => block.column(var),
-                Term::Const(_) => &constants[index][..],
-            };
-            collector.push(block.len, column, cx.calculator.values.len());
-            if count_repeats {
-                cx.spend(block.len)?;
-            }
-            cx.check(collector.bytes())?;
-            store(cx, collector)
-        })?;
-        collector.finish();
-        store(cx, collector)
+        }
     }
+}
+
+/// Runs `pipeline` into `collector`, and tells `took` of the rows of each block and at the end. `ids` is the number
+/// of values, where `cx` does not have them.
+fn collect(
+    cx: &mut Context<'_>,
+    derivation: &Derivation,
+    pipeline: &mut Pipeline,
+    collector: &mut Collector,
+    ids: usize,
+    took: impl Fn(&mut Context<'_>, &mut Collector, usize) -> Flow,
+) -> Flow {
+    let head = &derivation.rule.head[..];
+    let mut constants: Vec<Vec<Id>> = Vec::new();
+    collector.start(head.len(), cx.database.get(derivation.target).primary());
+    pipeline.run(cx, &Block::UNIT, &mut |cx, block| {
+        for (index, id) in head.iter().enumerate().filter_map(|(index, term)| Some((index, term.constant()?))) {
+            constants.resize_with(head.len(), Vec::new);
+            constants[index].resize(block.len, id);
+        }
+        let column = |index: usize| match head[index] {
+            Term::Var(var) => block.column(var),
+            Term::Const(_) => &constants[index][..],
+        };
+        collector.push(block.len, column, ids.max(cx.calculator.values.len()));
+        cx.check(collector.bytes())?;
+        took(cx, collector, block.len)
+    })?;
+    collector.finish();
+    took(cx, collector, 0)
 }
 
 /// Holds new rows to their predicate's declaration, and makes them pending.

@@ -9,6 +9,7 @@ mod context;
 mod fixpoint;
 mod guard;
 mod join;
+mod lanes;
 mod lookup;
 mod memo;
 mod pipeline;

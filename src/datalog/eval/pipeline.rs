@@ -49,6 +49,10 @@ impl Pipeline {
         Self(plan.into_iter().map(operator).collect())
     }
 
+    pub fn insert(&mut self, at: usize, operator: Box<dyn Operator>) {
+        self.0.insert(at, operator);
+    }
+
     pub fn push(&mut self, cx: &mut Context<'_>, block: &Block, sink: &mut Sink<'_>) -> Flow {
         Next { operators: &mut self.0, sink }.push(cx, block)
     }
@@ -114,9 +118,9 @@ fn operator(Step { action, keep, rest }: Step) -> Box<dyn Operator> {
         Action::Members(var, expr, place) => Box::new(Compute::Members(expr, place, output(&[var]))),
         Action::Sort { nearly } => Box::new(Sort::new(keep, nearly)),
         Action::Absent { inputs, plan, recursive } => Box::new(Absent::new(inputs, plan, recursive, output(&[]))),
-        Action::Aggregate { inputs, head, plans } => {
+        Action::Aggregate { inputs, head, plans, distinct } => {
             let output = output(&[head.result]);
-            Box::new(Aggregate::new(inputs, head, plans, output))
+            Box::new(Aggregate::new(inputs, head, plans, distinct, output))
         }
         Action::Contain(containment) => {
             let output = output(&containment.binds);

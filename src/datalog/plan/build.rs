@@ -139,9 +139,14 @@ impl Planner<'_> {
                 let plans = body.iter().map(|body| self.nested_plan(body, outer, &terms, rows));
                 let plans = plans.collect::<Planned<_>>()?;
                 let rest = self.rest(literal, rows, draft);
+                let is_shown = |var| terms.contains(&var) || outer.contains(&var);
+                let is_plain =
+                    |literal: &Literal<_>| !literal.is_fallible() && !matches!(literal, Literal::Forall { .. });
+                let distinct =
+                    matches!(&body[..], [only] if body_vars(only).iter().all(is_shown) && only.iter().all(is_plain));
                 let action = |result| {
                     let head = Aggregation { result, ..head.clone() };
-                    Action::Aggregate { inputs: outer.clone(), head, plans }
+                    Action::Aggregate { inputs: outer.clone(), head, plans, distinct }
                 };
                 if !draft.live.contains(head.result) {
                     draft.push(action(head.result), &[head.result], &[], rest);

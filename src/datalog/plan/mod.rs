@@ -63,6 +63,7 @@ pub(crate) struct Goal {
 
 pub(crate) type Plan = Vec<Step>;
 
+#[derive(Clone)]
 pub(crate) struct Step {
     pub action: Action,
     /// The incoming variables that later steps need.
@@ -83,6 +84,7 @@ pub(crate) struct Lookup {
     pub demand: (Vec<usize>, Vec<Term>),
 }
 
+#[derive(Clone)]
 pub(crate) enum Action {
     /// Binds the columns after the key, once for each distinct combination that every one of `also` has too.
     Join {
@@ -112,11 +114,14 @@ pub(crate) enum Action {
         inputs: Vec<Var>,
         head: Aggregation,
         plans: Vec<Plan>,
+        /// No tuple comes twice.
+        distinct: bool,
     },
     Contain(Box<Containment>),
 }
 
 /// One or more `forall`s that find the values of `binds` for which they all hold, instead of testing each.
+#[derive(Clone)]
 pub(crate) struct Containment {
     pub conditions: Vec<Condition>,
     pub binds: Vec<Var>,
@@ -126,6 +131,7 @@ pub(crate) struct Containment {
     pub otherwise: Goal,
 }
 
+#[derive(Clone)]
 pub(crate) struct Condition {
     /// Gives, from the `inputs` of each row, its features: the values of `feature` that must all be met.
     pub left: Plan,

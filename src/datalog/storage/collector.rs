@@ -68,9 +68,10 @@ impl Collector {
         }
     }
 
-    /// The bytes held for the run in the making.
+    /// The bytes of the rows that have not been taken.
     pub fn bytes(&self) -> usize {
-        (self.sorted.len() + self.gathered.len()) * size_of::<Id>()
+        let finished: usize = self.finished.iter().map(|run| run.cells().len()).sum();
+        (finished + self.sorted.len() + self.gathered.len()) * size_of::<Id>()
     }
 
     /// Ends the stream. The last runs are then in [`Self::take_runs`].

@@ -19,6 +19,7 @@ pub(crate) enum Version {
     Recent,
 }
 
+#[derive(Clone)]
 struct Index {
     order: Vec<usize>,
     /// Missing until it is read, and kept up to date from then on.
@@ -62,6 +63,11 @@ impl Relation {
     pub fn new(width: usize) -> Self {
         let primary = Index { order: (0..width).collect(), stable: Some(Vec::new()), recent: None };
         Self { indexes: vec![primary], pending: Vec::new(), len: 0, samples: [None, None] }
+    }
+
+    /// The same stable and recent rows, in runs that the two share.
+    pub fn snapshot(&self) -> Self {
+        Self { indexes: self.indexes.clone(), pending: Vec::new(), len: self.len, samples: [None, None] }
     }
 
     pub fn width(&self) -> usize {

@@ -4,13 +4,17 @@
 //! go through the same code as slices.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut, cast_vec};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, cast_vec};
 
 use crate::datalog::interner::Id;
 
 /// With fewer rows than this, counting them into buckets does not pay.
 const BUCKET_SORT_ROWS: usize = 512;
+
+/// With fewer than this, waking another core does not.
+const SHARED_ROWS: usize = 1 << 14;
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -71,9 +75,40 @@ fn union<T: Ord>(left: Vec<T>, right: Vec<T>) -> Vec<T> {
 }
 
 fn merge_fixed<const N: usize>(left: Vec<Id>, right: Vec<Id>) -> Vec<Id> {
+    if left.len().min(right.len()) >= SHARED_ROWS * N {
+        let mut cells = vec![0; left.len() + right.len()];
+        let rows = merge_into::<N>(cast_slice(&left), cast_slice(&right), cast_slice_mut(&mut cells));
+        cells.truncate(rows * N);
+        return cells;
+    }
     // A boxed slice has no spare capacity, which could end in the middle of a row.
     let rows = |cells: Vec<Id>| cast_vec::<Id, Row<N>>(cells.into_boxed_slice().into_vec());
     cast_vec(union(rows(left), rows(right)))
+}
+
+/// A union that all cores work on, which datafrog's cannot be. Returns how many rows of `out` it fills.
+fn merge_into<const N: usize>(left: &[Row<N>], right: &[Row<N>], out: &mut [Row<N>]) -> usize {
+    if left.len().min(right.len()) >= SHARED_ROWS {
+        let (low_left, high_left) = left.split_at(left.len() / 2);
+        let (low_right, high_right) = right.split_at(right.partition_point(|row| *row < high_left[0]));
+        let middle = low_left.len() + low_right.len();
+        let (low_out, high_out) = out.split_at_mut(middle);
+        let (low, high) =
+            rayon::join(|| merge_into(low_left, low_right, low_out), || merge_into(high_left, high_right, high_out));
+        if low < middle {
+            out.copy_within(middle..middle + high, low);
+        }
+        return low + high;
+    }
+    let (mut from_left, mut from_right, mut filled) = (0, 0, 0);
+    while let (Some(a), Some(b)) = (left.get(from_left), right.get(from_right)) {
+        out[filled] = *select_unpredictable(a <= b, a, b);
+        (from_left, from_right, filled) =
+            (from_left + usize::from(a <= b), from_right + usize::from(b <= a), filled + 1);
+    }
+    let rest = if from_left < left.len() { &left[from_left..] } else { &right[from_right..] };
+    out[filled..][..rest.len()].copy_from_slice(rest);
+    filled + rest.len()
 }
 
 fn sort_fixed<const N: usize>(cells: &mut Vec<Id>) {
