@@ -29,7 +29,7 @@ pub use catalog::{
 };
 pub use datalog::{
     Action, Answers, Budget, Cause, Column, Engine, Explanation, Fact, Facts, Heading, Inference, Interrupter,
-    Obstacle, Predicate, Premise, Proof, Query, Row, Scalar, Script, Type, Value,
+    Obstacle, Predicate, Premise, Proof, Query, Row, RuleProfile, Scalar, Script, Type, Value,
 };
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use emit::adapter::{Adapter, AdapterFile, AdapterOptions, Binding};

@@ -121,6 +121,9 @@ pub(super) struct Options {
     /// Keep downloads in this folder for a day [default: toscalog in the user's cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     import_cache: Option<PathBuf>,
+    /// With `query`, `run` or the REPL: show the time and the rows of each rule on standard error
+    #[arg(long, global = true)]
+    pub profile: bool,
     /// Stop a query that derives more rows than this [default: 250000000, and 2000000 to compare two protocols]
     #[arg(long, global = true, value_name = "N")]
     max_tuples: Option<u64>,

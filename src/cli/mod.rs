@@ -13,6 +13,7 @@ mod inputs;
 mod matching;
 mod place;
 mod plan;
+mod profile;
 mod query;
 mod repl;
 mod resolve;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::args::Options;
 use super::console::{diagnose, print, report_loading};
+use super::profile::profiled;
 use crate::datalog::{Answers, Engine, Query};
 use crate::report::write_answers;
 
@@ -12,7 +13,7 @@ pub(super) fn run(body: &str, paths: &[PathBuf], options: &Options) -> Outcome {
     let mut catalog = options.catalog(paths).load()?;
     let status = report_loading(&catalog);
     let query = catalog.engine().prepare(body)?;
-    let answers = answer(catalog.engine(), &query)?;
+    let answers = profiled(catalog.engine(), options.profile, |engine| answer(engine, &query))?;
     print(|out| write_answers(&answers, options.format.unwrap_or_default(), out))?;
     // The process is about to end, and freeing a large catalog piece by piece would only delay that.
     std::mem::forget(catalog);

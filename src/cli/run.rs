@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::args::Options;
 use super::console::{note, print, report_loading};
+use super::profile::profiled;
 use super::query::answer;
 use super::{Outcome, files};
 use crate::catalog::read;
@@ -28,6 +29,10 @@ fn file_name(output: &Query) -> String {
 }
 
 pub(super) fn perform(engine: &mut Engine, actions: &[Action], options: &Options) -> Outcome<()> {
+    profiled(engine, options.profile && !actions.is_empty(), |engine| perform_each(engine, actions, options))
+}
+
+fn perform_each(engine: &mut Engine, actions: &[Action], options: &Options) -> Outcome<()> {
     let folder = options.output_dir.as_deref();
     for action in actions {
         if let (Action::Output(output), Some(folder)) = (action, folder) {

@@ -46,6 +46,12 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str
     if let Some(error) = options.format.and_then(|format| foreign_format(&parser, name, format)) {
         return Some(error);
     }
+    if options.profile
+        && !matches!(command, None | Some(Command::Repl { .. } | Command::Query { .. } | Command::Run { .. }))
+    {
+        let help = "profile the predicate behind it: `toscalog query --profile 'violation(S, C, W, M)?' PATH...`";
+        return Some(usage(format!("`{name}` has no profile"), help));
+    }
     match command {
         None => {
             let word = paths.first().filter(|path| !path.exists())?.to_str()?;

@@ -10,11 +10,12 @@ use super::answers::Answers;
 use super::builtin::{Calculator, Functions};
 use super::check::Checker;
 use super::doubts::doubts;
-use super::eval::{Budget, Evaluator, Interrupter};
+use super::eval::{Budget, Evaluator, Interrupter, Meter};
 use super::explain::{Explanation, Wording, obstacles, prove};
 use super::facts::{FactLog, Facts};
 use super::graph::{Graph, NodeId};
 use super::load::{Change, Loader};
+use super::profile::{RuleProfile, profiles};
 use super::program::{Clause, Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
@@ -270,6 +271,20 @@ impl Engine {
     /// Unlike its time, this is the same on every run.
     pub fn last_work(&self) -> u64 {
         self.evaluator.bindings
+    }
+
+    /// Drops all derived results, and records from now on what each rule costs and how it is planned.
+    pub fn start_profile(&mut self) {
+        self.evaluator.invalidate(&self.graph, (0..self.graph.len()).map(NodeId));
+        self.evaluator.meter = Some(Meter::default());
+    }
+
+    /// Stops recording, and returns the rules that have run, the dearest first.
+    pub fn take_profile(&mut self) -> Vec<RuleProfile> {
+        profiles(
+            self.evaluator.meter.take().unwrap_or_default(),
+            Wording { graph: &self.graph, sources: &self.sources },
+        )
     }
 
     /// Makes `function` callable from the rules loaded after this. An `Err` says why it has no value, and is treated

@@ -7,6 +7,7 @@ mod json;
 pub(crate) mod matching;
 pub(crate) mod matching_json;
 pub(crate) mod placement;
+pub(crate) mod profile;
 mod separated;
 mod table;
 

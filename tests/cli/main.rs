@@ -11,6 +11,7 @@ mod matching;
 mod piped;
 mod place;
 mod plan;
+mod profile;
 mod query;
 mod resolve;
 mod rules;

@@ -18,6 +18,8 @@ A query ends with ? and a fact or a rule with a full stop. Each may take several
   :reload              read all files again; what you typed stays
   :retract STATEMENT   take back a fact (_ stands for any value) or a rule
   :why FACT            show why a fact holds, or why it does not
+  :profile QUERY       show the time and the rows of each rule
+  :plan QUERY          show the order of the joins, and their indexes
   :predicates          list the predicates
   :help NAME           describe a predicate
   :quit                leave, as Ctrl-D does

@@ -13,11 +13,13 @@ use self::state::State;
 use super::Outcome;
 use super::args::Options;
 use super::console::{Failure, Status, diagnose, note};
+use super::profile::inspect;
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::SourceFile;
 
-const COMMANDS: [&str; 7] = [":help", ":load", ":predicates", ":quit", ":reload", ":retract", ":why"];
+const COMMANDS: [&str; 9] =
+    [":help", ":load", ":plan", ":predicates", ":profile", ":quit", ":reload", ":retract", ":why"];
 const INPUT: &str = "<stdin>";
 
 pub(super) fn run(paths: &[PathBuf], options: &Options) -> Outcome {
@@ -80,7 +82,7 @@ impl Repl<'_> {
         let documents_next = line.trim_start().starts_with("///");
         let unfinished = match split_command(&self.entry) {
             // A whole fact, which is what `:-` could follow, may do without its full stop.
-            Some((":retract" | ":why", text)) => {
+            Some((":retract" | ":why" | ":plan" | ":profile", text)) => {
                 Engine::is_unfinished(text) && !Engine::is_unfinished(&format!("{text}\n:-"))
             }
             Some(_) => false,
@@ -170,6 +172,8 @@ impl Repl<'_> {
             (":retract", statement) => self.state.retract(statement),
             (":why", "") => Err(usage("give a fact: `:why matches(redis, \"shop.nodes.Cache\", plugin)`")),
             (":why", fact) => self.state.explain(fact),
+            (":plan" | ":profile", "") => Err(usage("give a query: `:profile matches(S, N, Level)?`")),
+            (":plan" | ":profile", query) => inspect(self.state.engine(), query, name == ":plan"),
             (":quit" | ":q" | ":exit", _) => {
                 self.quit = true;
                 Ok(())

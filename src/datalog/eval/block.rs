@@ -109,13 +109,18 @@ impl Output {
     /// Extends `parent` once for each row of `cells`, with the cells of that row from `first` on.
     #[inline]
     pub fn push_rows(&mut self, parent: usize, cells: &[Id], rows: usize, width: usize, first: usize) {
+        if rows == 1 {
+            return self.push(parent, &cells[first..]);
+        }
         self.parents.resize(self.parents.len() + rows, parent as u32);
         for (offset, &var) in self.binds.iter().enumerate() {
             let (column, index) = (self.block.column_mut(var), first + offset);
             match width {
                 // With a fixed stride the copy is vectorised.
-                2 if index == 1 => column.extend(cells.as_chunks::<2>().0[..rows].iter().map(|row| row[1])),
-                _ => column.extend((0..rows).map(|row| cells[row * width + index])),
+                1 => column.extend_from_slice(&cells[..rows]),
+                2 if index == 0 => column.extend(cells.as_chunks::<2>().0[..rows].iter().map(|row| row[0])),
+                2 => column.extend(cells.as_chunks::<2>().0[..rows].iter().map(|row| row[1])),
+                _ => column.extend(cells[..rows * width].chunks_exact(width).map(|row| row[index])),
             }
         }
     }

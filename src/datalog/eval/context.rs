@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::budget::{Budget, Interrupter, Limit};
 use super::fixpoint::Fixpoint;
+use super::meter::Meter;
 use super::pipeline::Pipeline;
 use super::probe::{Ages, Prober};
 use super::{Flow, Stop};
@@ -45,6 +46,7 @@ pub(crate) struct Evaluator {
     pub interrupter: Interrupter,
     /// How many rows the last query passed from one step to the next.
     pub bindings: u64,
+    pub meter: Option<Meter>,
 }
 
 impl Evaluator {
@@ -106,7 +108,7 @@ impl Evaluator {
     }
 
     fn context<'a>(&'a mut self, graph: &'a Graph, calculator: &'a mut Calculator) -> Context<'a> {
-        let Self { database, forecasts, suspended, budget, interrupter, bindings } = self;
+        let Self { database, forecasts, suspended, budget, interrupter, bindings, meter } = self;
         let (collectors, ran, trace) = Default::default();
         Context {
             graph,
@@ -118,6 +120,7 @@ impl Evaluator {
             interrupter,
             tuples: 0,
             bindings,
+            meter,
             collectors,
             ran,
             trace,
@@ -153,8 +156,9 @@ pub(super) struct Context<'a> {
     suspended: &'a mut HashMap<NodeId, Vec<(Table, Fixpoint)>>,
     pub budget: Budget,
     interrupter: &'a Interrupter,
-    tuples: u64,
+    pub tuples: u64,
     pub bindings: &'a mut u64,
+    pub meter: &'a mut Option<Meter>,
     /// Idle ones, whose bitsets are worth using again.
     pub collectors: Vec<Collector>,
     /// The strata that have run, and so may hold values that this query made.

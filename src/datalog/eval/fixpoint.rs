@@ -78,7 +78,9 @@ impl Fixpoint {
                 let flow = match variant.size_class(cx) {
                     None => continue,
                     Some(_) if self.may_diverge && round > cx.budget.rounds => Err(Stop::Exceeded(Limit::Rounds)),
-                    Some(class) => variant.run(cx, class, &mut collector, self.on_demand, self.may_diverge),
+                    Some(class) => cx.metered(&Arc::clone(&variant.derivation.rule.origin), |cx| {
+                        variant.run(cx, class, &mut collector, self.on_demand, self.may_diverge)
+                    }),
                 };
                 flow.map_err(|stop| cx.explain(stop, &variant.derivation.rule.origin))?;
             }
@@ -130,8 +132,11 @@ impl Variant {
             Some(at) => at,
             None => {
                 let plan = cx.steps(&self.goal(on_demand))?;
+                if let Some(meter) = cx.meter.as_mut().filter(|_| self.derivation.node.is_some() || !on_demand) {
+                    meter.reading(&self.derivation.rule.origin).plans.push(plan.clone());
+                }
                 let first = self.derivation.rule.head[0].var().filter(|_| !count_repeats);
-                let lanes = first.and_then(|var| Lanes::new(&plan, var, cx.database));
+                let lanes = first.and_then(|var| Lanes::new(&plan, var, self.delta.is_some(), cx.database));
                 self.plans.push((class, lanes.map_or_else(|| Runner::Alone(Pipeline::new(plan)), Runner::Shared)));
                 self.plans.len() - 1
             }

@@ -39,7 +39,11 @@ fn stored(Lookup { source, order, .. }: &Lookup, database: &Database) -> Option<
 
 impl Lanes {
     /// Nothing if `plan` cannot be shared out by `var`, or if that would not pay.
-    pub fn new(plan: &Plan, var: Var, database: &Database) -> Option<Self> {
+    pub fn new(plan: &Plan, var: Var, repeated: bool, database: &Database) -> Option<Self> {
+        // A search may find few rows in a large table, and sharing those in round after round would add up.
+        if repeated && !matches!(&plan.first()?.action, Action::Join { lookup, .. } if lookup.key.is_empty()) {
+            return None;
+        }
         let mut reads = Vec::new();
         for Step { action, .. } in plan {
             match action {

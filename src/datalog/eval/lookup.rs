@@ -30,7 +30,7 @@ impl Search {
     }
 
     pub fn probe(&mut self, cx: &mut Context<'_>, block: &Block) -> Flow {
-        let Lookup { source, order, key, demand: (columns, terms) } = &self.lookup;
+        let Lookup { source, order, key, demand: (columns, terms), .. } = &self.lookup;
         let (table, version) = match *source {
             Source::Local(table, version) => (table, version),
             Source::Node(node) if cx.database.is_complete(node) => (Table::whole(node), Version::All),

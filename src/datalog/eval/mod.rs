@@ -12,12 +12,14 @@ mod join;
 mod lanes;
 mod lookup;
 mod memo;
+mod meter;
 mod pipeline;
 mod probe;
 mod sort;
 
 pub use budget::{Budget, Interrupter};
 pub(crate) use context::Evaluator;
+pub(crate) use meter::{Meter, Reading};
 pub(crate) use probe::{Ages, Binding, Probe, Prober};
 
 use super::builtin::Failure;

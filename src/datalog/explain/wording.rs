@@ -60,6 +60,11 @@ impl Wording<'_> {
         }
     }
 
+    /// On one line, without its comments.
+    pub fn written(self, span: Span) -> String {
+        one_line(&self.sources.get(span.file()).text()[span.range()])
+    }
+
     fn text(self, origin: &Origin, span: Span, binding: &Binding, values: &Interner) -> String {
         let (source, whole) = (self.sources.get(span.file()).text(), span.range());
         let mentions = origin.spelling.mentions.iter().filter(|(at, _)| whole.contains(&at.range().start));
@@ -70,10 +75,11 @@ impl Wording<'_> {
             text += &format!("{}{}", &source[done..at.range().start], values.value(id).literal());
             done = at.range().end;
         }
-        text += &source[done..whole.end];
-        LAYOUT
-            .replace_all(&text, |found: &Captures<'_>| found.get(1).map_or(" ", |quoted| quoted.as_str()).to_owned())
-            .trim()
-            .to_owned()
+        one_line(&(text + &source[done..whole.end]))
     }
+}
+
+fn one_line(text: &str) -> String {
+    let keep = |found: &Captures<'_>| found.get(1).map_or(" ", |quoted| quoted.as_str()).to_owned();
+    LAYOUT.replace_all(text, keep).trim().to_owned()
 }

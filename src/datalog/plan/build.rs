@@ -210,7 +210,13 @@ impl Planner<'_> {
         let mut order = [&keyed[..], tail].concat();
         order.extend((0..atom.args.len()).filter(|column| !keyed.contains(column) && !tail.contains(column)));
         let terms = |columns: &[usize]| atom.project((), columns).args;
-        Ok(Lookup { source: atom.source, order, key: terms(&keyed), demand: (demanded.clone(), terms(&demanded)) })
+        Ok(Lookup {
+            source: atom.source,
+            place: atom.place,
+            order,
+            key: terms(&keyed),
+            demand: (demanded.clone(), terms(&demanded)),
+        })
     }
 
     fn join(&mut self, atom: &Atom<Source>, rows: f64, draft: &mut Draft<'_>) -> Planned<()> {

@@ -77,6 +77,7 @@ pub(crate) struct Step {
 #[derive(Clone)]
 pub(crate) struct Lookup {
     pub source: Source,
+    pub place: Place,
     /// The order of the index's columns. `key` is for the first of them.
     pub order: Vec<usize>,
     pub key: Vec<Term>,

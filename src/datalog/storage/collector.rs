@@ -15,6 +15,8 @@ use crate::datalog::interner::Id;
 const BATCH_ROWS: usize = 1 << 10;
 const MAX_BATCH_ROWS: usize = 1 << 20;
 
+const NEAR: usize = 16;
+
 #[derive(Default)]
 pub(crate) struct Collector {
     width: usize,
@@ -131,6 +133,14 @@ impl Collector {
             self.end_run();
         }
         let Self { known, gathered, seen, sorted, .. } = self;
+        // In a sparse relation most groups gain one row, which one search in each run settles.
+        if pairs && let [id] = gathered[..] {
+            seen[id as usize / 64] = 0;
+            if !known.iter_mut().any(|(run, cursor)| has_pair(run, cursor, [group, id])) {
+                sorted.extend([group, id]);
+            }
+            return;
+        }
         let mut clear = |id: Id| seen[id as usize / 64] &= !(1 << (id % 64));
         for (run, cursor) in known {
             let mut rows = 0..run.len();
@@ -186,6 +196,21 @@ impl Collector {
             }
         }
     }
+}
+
+#[inline]
+fn has_pair(run: &Run, cursor: &mut usize, pair: [Id; 2]) -> bool {
+    let (rows, packed) =
+        (run.cells().as_chunks::<2>().0, |[first, second]: [Id; 2]| u64::from(first) << 32 | u64::from(second));
+    let is_before = |row: &[Id; 2]| packed(*row) < packed(pair);
+    // The row is mostly near, and counting those before it takes no branch.
+    let near = rows.get(*cursor..).and_then(|rest| rest.first_chunk::<NEAR>());
+    let at = match near.filter(|near| is_before(&near[0]) && !is_before(&near[NEAR - 1])) {
+        Some(near) => *cursor + near.iter().filter(|row| is_before(row)).count(),
+        None => seek(run, cursor, |row| is_before(&rows[row])),
+    };
+    *cursor = at.saturating_sub(1);
+    rows.get(at) == Some(&pair)
 }
 
 /// Moves `cursor` to the first row of `run` that is not `before`. It starts over if it has passed that row.

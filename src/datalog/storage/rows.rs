@@ -161,3 +161,23 @@ fn bucket_by_first<const N: usize>(rows: &mut [Row<N>]) -> Vec<Row<N>> {
     }
     spare
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{SHARED_ROWS, merge, sort_distinct};
+
+    #[test]
+    fn a_large_merge_is_the_union() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for (width, values) in [(1, 100_000), (2, 300), (3, 1_000)] {
+            let [left, right] = [3, 2].map(|share| {
+                let mut cells = (0..share * SHARED_ROWS * width).map(|_| rng.u32(..values)).collect();
+                sort_distinct(&mut cells, width);
+                cells
+            });
+            let mut both = [&left[..], &right].concat();
+            sort_distinct(&mut both, width);
+            assert!(right.len() > SHARED_ROWS * width && merge(left, right, width) == both);
+        }
+    }
+}
