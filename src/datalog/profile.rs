@@ -88,6 +88,12 @@ impl Describer<'_> {
                 [self.lookup("look up", lookup)].into_iter().chain(also).collect()
             }
             Action::Exists { lookup, wanted } => vec![self.lookup(if *wanted { "require" } else { "exclude" }, lookup)],
+            Action::Witness { lookup, test, .. } => {
+                vec![format!("{}, until {}", self.lookup("look up", lookup), self.text(test.place))]
+            }
+            Action::Pair { lookup, .. } => {
+                vec![format!("{}, by the value in the next test", self.lookup("index", lookup))]
+            }
             Action::Test(test) => vec![format!("test {}", self.text(test.place))],
             Action::Assign(.., place) | Action::Members(.., place) => vec![format!("compute {}", self.text(*place))],
             Action::Sort { .. } => vec![format!("sort by {}, dropping repeats", self.names(step.keep.iter().copied()))],

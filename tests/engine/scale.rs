@@ -156,3 +156,26 @@ fn wide_rows_in_a_recursion() {
     let rows = reached.iter().map(|&[x, y]| [x, x, x, x, x, x, y, y, y, y, y, y, x + y]);
     expect(&mut engine, "w(A, B, C, D, E, F, G, H, I, J, K, L, M)", rows);
 }
+
+#[test]
+fn a_test_after_a_join_does_not_try_every_pair() {
+    let (numbers, star) = ((0..3_000).map(|n| [n]).collect(), (1..3_000).map(|n| [n, 0]).collect());
+    let mut engine = engine(&(facts("n", &numbers) + &facts("e", &star)));
+    let mut linear = |query, expected: Vec<usize>| {
+        expect(&mut engine, query, expected.into_iter().map(|number| [number]));
+        assert!(engine.last_work() < 100_000, "{query} takes {}", engine.last_work());
+    };
+    linear("n(X), n(_Y), X * 2 = _Y + 1", (1..=1_500).collect());
+    linear("n(X), n(_Y), _Y > X", (0..2_999).collect());
+    linear("n(X), 0 = count { 1 : n(Y), Y < X }", vec![0]);
+    linear("e(X, _Y), e(_Z, _Y), X != _Z", (1..3_000).collect());
+}
+
+#[test]
+fn a_value_that_cannot_be_compared_is_an_error_only_if_no_guard_rules_it_out() {
+    let mut engine = engine("a(1). a(2). b(4). b(x). ok(4).");
+    expect(&mut engine, "a(X), b(Y), X * 4 = Y + 0, ok(Y)", [[1, 4]]);
+    for query in ["a(X), b(Y), X * 4 = Y + 0", "a(X), b(_Y), _Y < X"] {
+        assert!(engine.query(query).unwrap_err().iter().all(|error| error.code() == "evaluation"), "{query}");
+    }
+}

@@ -124,7 +124,8 @@ impl Join {
                 // Marking pays only if enough rows share the list.
                 let lasts = |this: &&List<'_>| {
                     let later = row + 1 + this.rows.len() / SEARCH_RATIO.pow(2);
-                    later < block.len && list(this.search, later).is_some_and(|later| later.rows == this.rows)
+                    let shares = |other| list(this.search, other).is_some_and(|other| other.rows == this.rows);
+                    later < block.len && (row + 1..=later).all(shares)
                 };
                 lists.iter().find(lasts).into_iter().for_each(|list| self.marked.set(list));
             }

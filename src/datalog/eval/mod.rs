@@ -7,6 +7,7 @@ mod compute;
 mod containment;
 mod context;
 mod fixpoint;
+mod fused;
 mod guard;
 mod join;
 mod lanes;

@@ -5,6 +5,7 @@ use super::block::{Block, Output};
 use super::compute::Compute;
 use super::containment::Contain;
 use super::context::Context;
+use super::fused::{Pair, Witness};
 use super::guard::Guard;
 use super::join::{Exists, Join};
 use super::sort::Sort;
@@ -113,6 +114,11 @@ fn operator(Step { action, keep, rest }: Step) -> Box<dyn Operator> {
     let operator: Box<dyn Operator> = match action {
         Action::Join { lookup, binds, also } => Box::new(Join::new(lookup, also, output(&binds))),
         Action::Exists { lookup, wanted } => Box::new(Exists::new(lookup, wanted, output(&[]))),
+        Action::Witness { lookup, binds, test } => Box::new(Witness::new(lookup, binds, test, output(&[]))),
+        Action::Pair { lookup, binds, own, other } => {
+            let output = output(&binds);
+            Box::new(Pair::new(lookup, binds, [own, other], output))
+        }
         Action::Test(comparison) => Box::new(Compute::Test(comparison, output(&[]))),
         Action::Assign(var, expr, place) => Box::new(Compute::Assign(expr, place, output(&[var]))),
         Action::Members(var, expr, place) => Box::new(Compute::Members(expr, place, output(&[var]))),

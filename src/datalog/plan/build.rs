@@ -2,6 +2,7 @@
 
 use super::estimate::constants;
 use super::forall::{Generator, as_test};
+use super::fuse::fuse;
 use super::order::{Choice, Planner};
 use super::{Action, Condition, Containment, Goal, Lookup, Missing, Plan, Source, Step};
 use crate::datalog::database::Database;
@@ -113,7 +114,7 @@ impl Planner<'_> {
         if draft.lacks_groups() {
             draft.sort();
         }
-        Ok(draft.steps)
+        Ok(fuse(draft.steps))
     }
 
     fn nested_plan(&mut self, body: &[Literal<Source>], inputs: &[Var], outputs: &[Var], rows: f64) -> Planned<Plan> {

@@ -8,6 +8,7 @@ mod demand;
 mod estimate;
 mod factor;
 mod forall;
+mod fuse;
 mod order;
 mod stratum;
 
@@ -97,6 +98,19 @@ pub(crate) enum Action {
     Exists {
         lookup: Lookup,
         wanted: bool,
+    },
+    /// Keeps the rows for which the lookup finds values of `binds` that pass the test.
+    Witness {
+        lookup: Lookup,
+        binds: Vec<Var>,
+        test: Comparison,
+    },
+    /// A join without a key, which may leave out the pairs for which `own`, of `binds`, differs from `other`.
+    Pair {
+        lookup: Lookup,
+        binds: Vec<Var>,
+        own: Expr,
+        other: Expr,
     },
     Test(Comparison),
     Assign(Var, Expr, Place),
