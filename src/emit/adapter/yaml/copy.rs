@@ -194,12 +194,12 @@ impl Copy<'_, '_> {
         if names.is_empty() {
             return Ok(());
         }
-        let is_kept = |(name, policy): &(Tree, Tree)| {
+        let is_kept = |(name, policy): &&(Tree, Tree)| {
             policy.get("targets").is_some_and(|targets| !targets.items().is_empty())
                 || !names.iter().any(|own| name.spelling() == Some(own))
         };
         let policies = self.topology.remove("policies");
-        let kept: Vec<_> = entries(policies.as_ref()).cloned().filter(is_kept).collect();
+        let kept: Vec<_> = entries(policies.as_ref()).filter(is_kept).cloned().collect();
         if !kept.is_empty() {
             *self.topology.entry("policies") = sequence(kept);
         }
