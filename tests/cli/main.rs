@@ -6,6 +6,7 @@ mod conform;
 mod conventions;
 mod examples;
 mod explain;
+mod export;
 mod limits;
 mod matching;
 mod piped;

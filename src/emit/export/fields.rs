@@ -73,6 +73,7 @@ fn convert(value: Json, name: &str, base: &str) -> Json {
 /// A function that is still called somewhere in the value.
 fn call_in(value: &Json) -> Option<&str> {
     function(value).or_else(|| match value {
+        Json::String(name) if text(value).is_none() => Some(name),
         Json::Array(items) => items.iter().find_map(call_in),
         Json::Object(entries) => entries.values().find_map(call_in),
         _ => None,

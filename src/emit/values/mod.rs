@@ -12,7 +12,7 @@ use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 pub(crate) use self::calls::{function, text};
-pub(crate) use self::inputs::typed;
+pub(crate) use self::inputs::{Inputs, typed};
 use super::service::{Findings, Service};
 use crate::datalog::Value;
 use crate::datalog::stack::with_room;
@@ -63,7 +63,7 @@ struct Evaluator<'f> {
     values: HashMap<Source, State>,
     /// The slots, in order, so that those of a node or a capability lie together.
     slots: Vec<Slot>,
-    inputs: inputs::Inputs,
+    inputs: Inputs,
     types: HashMap<String, String>,
     /// Each feature of a node type: the type, the kind and the name.
     features: HashSet<(String, String, String)>,
@@ -87,7 +87,7 @@ fn json(value: &Value, form: &str) -> Json {
         Value::Int(int) => (*int).into(),
         Value::Float(float) => (*float).into(),
         Value::Text(text) if form == "json" => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
-        _ => inputs::typed(&value.to_string(), form).unwrap_or_else(|| value.to_string().into()),
+        _ => typed(&value.to_string(), form).unwrap_or_else(|| value.to_string().into()),
     }
 }
 
@@ -160,7 +160,7 @@ pub(crate) fn node_values(
         values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
     }
     let is_xml = !service.ask("closed_boundary($S)")?.is_empty();
-    let inputs = inputs::Inputs::ask(service)?;
+    let inputs = Inputs::ask(service)?;
     for (name, tree) in given {
         let is_read = || {
             let reads =

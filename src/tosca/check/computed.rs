@@ -35,10 +35,27 @@ impl ValueTypes {
 
     /// The errors of a value of the type's property. They have no place.
     pub fn faults(&self, holder: &str, name: &str, value: &Json) -> Vec<Diagnostic> {
-        let text = format!("{{{}: {value}}}", Json::from(name));
-        let (Some(keys), Some(document)) = (self.definitions.member(holder, "property", name), Document::glance(&text))
-        else {
-            return Vec::new();
+        self.judge(self.definitions.member(holder, "property", name), name, value)
+    }
+
+    /// The same for a value that is given to an input of the service.
+    pub fn input_faults(&self, service: &str, name: &str, value: &Json) -> Vec<Diagnostic> {
+        self.judge(self.definitions.member(&format!("{service}/inputs/{name}"), "parameter", ""), name, value)
+    }
+
+    fn judge(&self, keys: Option<&Keys>, name: &str, value: &Json) -> Vec<Diagnostic> {
+        // YAML does not allow every character that JSON leaves as it is.
+        let escaped = |own: char| match own {
+            '\u{7f}'..='\u{9f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => format!("\\u{:04x}", u32::from(own)),
+            _ => own.into(),
+        };
+        let mut text = format!("{{{}: {value}}}", Json::from(name));
+        if text.contains(|own| own >= '\u{7f}') {
+            text = text.chars().map(escaped).collect();
+        }
+        let Some(keys) = keys else { return Vec::new() };
+        let Some(document) = Document::glance(&text) else {
+            return vec![Diagnostic::error("value-too-large", "the value nests too deep")];
         };
         let calls = Calls { version: Version::Simple, file: "", definitions: &self.definitions, subject: None };
         let mut checker = Checker::new(calls, self.patterns.take());

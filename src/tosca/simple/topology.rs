@@ -248,7 +248,13 @@ impl Lowering {
     /// Lowers one entry of an element's `section`.
     fn assignment(&mut self, element: Cell, section: &str, entry: Entry<'_>) {
         match section {
-            "properties" => self.facet(Facets::new("property_value", &[element]), entry),
+            "properties" => {
+                self.facet(Facets::new("property_value", &[element]), entry);
+                if entry.value.is_null() {
+                    let name = self.unit.text(entry.name);
+                    self.unit.add("null_property", &[element, name], entry.span());
+                }
+            }
             "attributes" => {
                 // The long form of an attribute assignment wraps the value to give it a description.
                 let described = entry.value.get("description").is_some() && entry.value.entries().len() == 2;

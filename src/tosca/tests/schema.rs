@@ -28,7 +28,7 @@ topology_template:
   inputs: {port: {type: integer}}
   outputs: {url: {value: {get_attribute: [web, url]}}}
   node_templates:
-    twin: {copy: web}
+    twin: {copy: web, properties: {grid: null}}
     web:
       type: Web
       attributes: {url: here}
