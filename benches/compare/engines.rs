@@ -2,9 +2,10 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::process::{peer, race, toscalog};
+use crate::process::{command, output, peer, race, toscalog};
 use crate::scratch;
 use crate::workloads::WORKLOADS;
 
@@ -20,12 +21,12 @@ fn digest(mut command: Command) -> (usize, u64) {
 }
 
 pub fn compare() {
+    output(command(std::env::current_exe().expect("it has a path"), Path::new("."), &["inputs"]));
     println!("| workload | rows | toscalog | ascent | datafrog | times as fast | our memory | ascent's |");
     println!("|---|---|---|---|---|---|---|---|");
     let mut ratios = Vec::new();
     for workload in WORKLOADS.iter().filter(|workload| !workload.name.ends_with("x10")) {
         let folder = scratch(workload.name);
-        workload.write(&folder).expect("the folder is writable");
         let columns = if workload.name == "triangles" { "A, B, C" } else { "A, B" };
         let ours = |query: &str| toscalog(&folder, &["query", query, "program.dl", "--format", "tsv"]);
         let theirs = |arguments: &[&str]| {

@@ -14,6 +14,8 @@ mod zipf;
 
 use std::path::{Path, PathBuf};
 
+use self::workloads::WORKLOADS;
+
 const SECTIONS: [(&str, fn()); 5] = [
     ("engine", engines::compare),
     ("catalog", tosca::against_pyyaml),
@@ -28,6 +30,10 @@ fn scratch(name: &str) -> PathBuf {
 
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    // A child's peak memory starts from its parent's, so the inputs are made by another process.
+    if picked == ["inputs"] {
+        return WORKLOADS.iter().for_each(|workload| workload.write(&scratch(workload.name)).expect("it is writable"));
+    }
     for (name, section) in SECTIONS {
         if picked.is_empty() || picked.iter().any(|wanted| wanted == name) {
             section();

@@ -65,17 +65,19 @@ impl Prober<'_, '_> {
         self.0.database
     }
 
-    /// Plans `body`, a part of `rule`, to find those of `wanted` that `binding` lacks.
+    /// Plans `body`, a part of `rule`, to find those of `wanted` that `binding` lacks. A plan that is
+    /// `repeated` is worth new indexes.
     pub fn plan(
         &mut self,
         rule: &Rule<NodeId>,
         body: &[Literal<NodeId>],
         binding: &Binding,
         wanted: impl Iterator<Item = Var>,
+        repeated: bool,
     ) -> Result<Probe, Diagnostic> {
         let inputs: Vec<Var> = (0..rule.vars).filter(|&var| binding[var].is_some()).map(Var).collect();
         let outputs: Vec<Var> = wanted.filter(|var| binding[var.0].is_none()).collect();
-        let setting = Setting { on_demand: true, repeated: true, spare_vars: rule.vars };
+        let setting = Setting { on_demand: true, repeated, spare_vars: rule.vars };
         let body = from_below(body);
         let goal = Goal { body, inputs: inputs.clone(), outputs: outputs.clone(), group: None, rows: 1.0, setting };
         let pipeline = self.0.plan(&goal);

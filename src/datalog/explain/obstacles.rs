@@ -183,7 +183,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn sample(&mut self, rule: &Rule<NodeId>, body: &[Literal<NodeId>], given: &Binding) -> Found<Vec<Binding>> {
-        let mut probe = self.prober.plan(rule, body, given, body_vars(body).iter())?;
+        let mut probe = self.prober.plan(rule, body, given, body_vars(body).iter(), false)?;
         let mut sample = Sample::new(SAMPLE);
         self.prober.solve(rule, &mut probe, given, |solution| sample.add(solution))?;
         Ok(sample.sorted(self.prober.values()))

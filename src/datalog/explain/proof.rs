@@ -288,7 +288,7 @@ impl<'a> Prover<'a, '_, '_> {
 
     fn solve(
         &mut self,
-        Task { rule, .. }: Task<'a>,
+        Task { rule, before }: Task<'a>,
         body: &'a Body,
         binding: &Binding,
         wanted: Vec<Var>,
@@ -297,7 +297,7 @@ impl<'a> Prover<'a, '_, '_> {
         let probe = match self.probes.entry((body, binding.iter().map(Option::is_some).collect(), wanted)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let probe = self.prober.plan(rule, body, binding, new.key().2.iter().copied())?;
+                let probe = self.prober.plan(rule, body, binding, new.key().2.iter().copied(), before.is_some())?;
                 new.insert(probe)
             }
         };

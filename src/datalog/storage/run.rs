@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::rows::{merge, sort_distinct};
 use crate::datalog::interner::Id;
@@ -9,16 +10,25 @@ use crate::datalog::interner::Id;
 /// A shorter run is searched without a directory.
 const DIRECTORY_ROWS: usize = 32;
 
-#[derive(Clone)]
+/// A search without a directory costs as much as entering this many rows in one.
+const ROWS_PER_SEARCH: usize = 32;
+
 pub(crate) struct Run {
     width: usize,
     len: usize,
     cells: Vec<Id>,
     directory: OnceLock<Directory>,
+    /// How many keys have been searched for without one.
+    searched: AtomicUsize,
+}
+
+impl Clone for Run {
+    fn clone(&self) -> Self {
+        Self::from_sorted(self.cells.clone(), self.width)
+    }
 }
 
 /// Where the rows for each first column start. Where ids are spread thin, `1 << shift` of them share a bucket.
-#[derive(Clone)]
 struct Directory {
     least: Id,
     shift: u32,
@@ -29,7 +39,7 @@ impl Run {
     /// `cells` must hold sorted, distinct rows.
     pub fn from_sorted(cells: Vec<Id>, width: usize) -> Self {
         debug_assert!(cells.chunks_exact(width).is_sorted_by(|a, b| a < b));
-        Self { width, len: cells.len() / width, cells, directory: OnceLock::new() }
+        Self { width, len: cells.len() / width, cells, directory: OnceLock::new(), searched: AtomicUsize::new(0) }
     }
 
     pub fn from_unsorted(mut cells: Vec<Id>, width: usize) -> Self {
@@ -77,8 +87,10 @@ impl Run {
     }
 
     /// Appends, for each of `keys`, the rows that start with it.
-    pub fn find_all(&self, keys: impl Iterator<Item = Id>, ranges: &mut Vec<Range<u32>>) {
-        if self.len < DIRECTORY_ROWS {
+    pub fn find_all(&self, keys: impl ExactSizeIterator<Item = Id>, ranges: &mut Vec<Range<u32>>) {
+        let pays =
+            || (self.searched.fetch_add(keys.len(), Ordering::Relaxed) + keys.len()) * ROWS_PER_SEARCH >= self.len;
+        if self.len < DIRECTORY_ROWS || (self.directory.get().is_none() && !pays()) {
             return ranges.extend(keys.map(|key| self.narrow(0..self.len as u32, 0, key)));
         }
         let Directory { least, shift, starts } = self.directory.get_or_init(|| self.directory());
