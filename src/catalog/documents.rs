@@ -13,6 +13,8 @@ const READERS: &[Reader] = &[placement_files::READER, protocol_files::READER];
 
 /// One kind of document.
 pub(super) struct Reader {
+    /// A public predicate of its rules. With a copy of the rules that lacks it, its files are passed over.
+    pub predicate: &'static str,
     /// Whether a text is of this kind. It sees every file that does not look like TOSCA, so it should look for a
     /// telling key before it parses. A broken file of this kind should be recognised too, and so get its error.
     pub recognises: fn(&str) -> bool,
@@ -51,6 +53,11 @@ impl CatalogBuilder {
     ) -> Result<Outcome, Diagnostics> {
         let mut all = Outcome::default();
         for (kind, reader) in READERS.iter().enumerate() {
+            if !engine.predicates().any(|known| known.is_library() && known.name() == reader.predicate)
+                && self.rules_folder.is_some()
+            {
+                continue;
+            }
             let files = others.iter().filter(|other| other.kind == kind).collect();
             let Outcome { diagnostics, left_out, places } =
                 (reader.read)(&Batch { files, builder: self, is_check }, engine)?;

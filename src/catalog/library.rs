@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use hashbrown::HashSet;
+
 use super::{is_rule_file, read, unreadable};
 use crate::diagnostic::Diagnostics;
 use crate::source::SourceFile;
@@ -66,5 +68,22 @@ pub(super) fn in_folder(folder: &Path) -> Result<Vec<SourceFile>, Diagnostics> {
     if paths.is_empty() {
         return Err(unreadable(folder, &"it has no `.dl` files; `toscalog rules export` writes them"));
     }
-    paths.iter().map(|path| read(path)).collect()
+    let mut files = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    files.push(undeclared(&files));
+    Ok(files)
+}
+
+/// The predicates that the loader fills and `files` do not declare, as in a copy that is older than they are. They are
+/// declared without their doc comments, and so stay private.
+fn undeclared(files: &[SourceFile]) -> SourceFile {
+    let declared = |file| declarations(SourceFile::text(file)).map(|(name, _)| name);
+    let known: HashSet<&str> = files.iter().flat_map(declared).collect();
+    let heads = declarations(include_str!("../../rules/schema.dl"));
+    let missing: Vec<&str> = heads.filter(|(name, _)| !known.contains(name)).map(|(_, line)| line).collect();
+    SourceFile::new("<rules>/schema.dl", missing.join("\n"))
+}
+
+/// Each name that a line of `text` declares, with that line.
+fn declarations(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.lines().filter_map(|line| Some((line.trim_start().strip_prefix(".decl")?.split_once('(')?.0.trim(), line)))
 }

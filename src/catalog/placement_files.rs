@@ -14,7 +14,8 @@ use crate::tosca;
 /// Finding a place for a message takes a proof, so only the first faults of a kind are reported one by one.
 pub(super) const MAX_FAULTS: usize = 20;
 
-pub(super) const READER: Reader = Reader { recognises: |text| Kind::of(text).is_some(), read: load };
+pub(super) const READER: Reader =
+    Reader { predicate: "placement_rule", recognises: |text| Kind::of(text).is_some(), read: load };
 
 impl CatalogBuilder {
     /// Adds a placement policy or policy group. [`Self::path`] takes one too, but this says what the file must be, and

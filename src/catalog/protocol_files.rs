@@ -19,7 +19,7 @@ use crate::protocol::{self, KEYS, Lowering, PREDICATES, XML_EXTENSION, XML_STATE
 use crate::source::{FileId, SourceFile, Span};
 use crate::tosca::is_xml;
 
-pub(super) const READER: Reader = Reader { recognises: protocol::is_protocol, read: load };
+pub(super) const READER: Reader = Reader { predicate: "protocol_state", recognises: protocol::is_protocol, read: load };
 
 /// A policy or a type, as it is written.
 #[derive(Clone, Copy)]

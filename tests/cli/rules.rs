@@ -50,3 +50,12 @@ fn a_rules_folder_that_is_missing_empty_or_broken_is_an_error() {
         folder.run(&["query", "service(S)?", "--rules-dir", name]).says(2, &[phrase]);
     }
 }
+
+#[test]
+fn a_copy_that_lacks_later_predicates_and_kinds_of_file_still_answers() {
+    let folder = Folder::with(&[("old/schema.dl", "/// One is loaded.\n.decl service(service: text)")]);
+    let examples = |name| format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"));
+    let [network, placement, protocols] = ["network", "placement", "conformance"].map(examples);
+    let query = ["query", r#"service("aws-network")"#, &network, &placement, &protocols, "--rules-dir", "old"];
+    assert_eq!(folder.run(&query).clean(), "true\n");
+}
