@@ -210,6 +210,20 @@ impl Diagnostics {
         Self { list: self.list.iter().filter(|found| test(found)).cloned().collect(), files: self.files.clone() }
     }
 
+    /// These and then the others, which may point into files that were read apart.
+    #[cfg(feature = "cli")]
+    pub(crate) fn joined(&self, others: &Self) -> Self {
+        let (mut sources, mut list) = (Sources::default(), Vec::new());
+        for part in [self, others] {
+            let ids: BTreeMap<_, _> = part.files.iter().map(|(id, file)| (id, sources.add(Arc::clone(file)))).collect();
+            for mut found in part.list.iter().cloned() {
+                found.labels.iter_mut().for_each(|(span, _)| *span = Span::new(ids[&span.file()], span.range()));
+                list.push(found);
+            }
+        }
+        Self::new(list, &sources)
+    }
+
     /// Makes every error a warning.
     pub fn make_warnings(&mut self) {
         self.list.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Warning);

@@ -49,6 +49,13 @@ impl CatalogBuilder {
         if is_strict {
             findings.make_errors();
         }
-        Ok(Catalog { findings, engine, script, left_out: 0, layout: Arc::new(loaded.layout) })
+        Ok(Catalog {
+            findings,
+            engine,
+            script,
+            left_out: 0,
+            layout: Arc::new(loaded.layout),
+            places: validation.places,
+        })
     }
 }

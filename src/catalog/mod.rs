@@ -72,6 +72,9 @@ pub struct Catalog {
     findings: Diagnostics,
     left_out: usize,
     pub(crate) layout: Arc<Layout>,
+    /// Where each part of an element is written. Only a catalog that was checked knows.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only commands point at such parts"))]
+    pub(crate) places: tosca::Places,
 }
 
 /// An engine with all of its rules, and the TOSCA inputs that it still lacks.
@@ -162,6 +165,7 @@ impl CatalogBuilder {
             script,
             left_out: loaded.left_out + others.left_out,
             layout: Arc::new(loaded.layout),
+            places: tosca::Places::default(),
         })
     }
 

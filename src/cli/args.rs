@@ -61,6 +61,8 @@ pub(super) enum Command {
         /// Treat warnings as errors
         #[arg(long)]
         strict: bool,
+        #[command(flatten)]
+        since: super::since::Since,
         /// How findings are written [default: text]
         #[arg(long, value_parser = formats(&[
             ("text", "Annotated source, for people"),

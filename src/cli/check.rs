@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::args::Options;
 use super::console::{Failure, Status, note, print};
+use super::since::Since;
 use crate::diagnostic::Severity;
 use crate::report::{Format, write_findings_json, write_sarif};
 
-pub(super) fn run(paths: &[PathBuf], strict: bool, format: Format, options: &Options) -> Outcome {
-    let mut findings = options.catalog(paths).check()?;
+pub(super) fn run(paths: &[PathBuf], strict: bool, since: &Since, format: Format, options: &Options) -> Outcome {
+    let mut findings = since.check(paths, options)?;
     if strict {
         findings.make_errors();
     }

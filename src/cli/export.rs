@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::args::{Options, formats};
 use super::console::{Status, diagnose, note, print};
 use super::inputs::InputValues;
-use super::{Outcome, files};
+use super::{Outcome, files, stages};
 use crate::catalog::Catalog;
-use crate::emit::export::{Application, Manifest, Platform, Target, to_list, to_yaml};
+use crate::emit::export::{Application, Platform, Target, View, comment, to_list, to_yaml};
 use crate::emit::service::{Findings, Service};
+use crate::emit::stages::{Compiler, Workflow};
 use crate::report::Format;
 
 /// Write a template's workloads and traits as manifests for OAM, KubeVela or Kubernetes
@@ -31,11 +32,17 @@ pub(super) struct Arguments {
     /// How the manifests are written [default: json if FILE ends in .json, else yaml]
     #[arg(long, value_parser = formats(&[("yaml", "One document for each object"), ("json", "One object of the kind List")]))]
     format: Option<Format>,
-    /// Write the manifests to this file [default: standard output]
+    /// Write the manifests to this file, or the stages to this folder [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
     inputs: InputValues,
+    /// Write only what this role owns: developer or operator
+    #[arg(long)]
+    role: Option<String>,
+    /// Compile this workflow into stages, and print the commands that apply them
+    #[arg(long, value_name = "NAME")]
+    workflow: Option<String>,
     /// Treat warnings as errors, such as that for a part which the target has no place for
     #[arg(long)]
     strict: bool,
@@ -66,16 +73,23 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let Arguments { target, template, service, output, inputs, .. } = arguments;
-    let given = inputs.read()?;
+    let Arguments { target, template, service, output, inputs, role, workflow, .. } = arguments;
+    let mut given = inputs.read()?;
     let Some((mut catalog, status)) = arguments.load(options)? else { return arguments.refuse() };
     let Some(mut service) = Service::find(&mut catalog, template, service.as_deref())? else {
         return arguments.refuse();
     };
+    role.iter().try_for_each(|role| service.know_role(role))?;
     let mut findings = Findings::default();
+    let workflow =
+        workflow.as_ref().map(|name| Workflow::ask(&mut service, name, &mut given, &mut findings)).transpose()?;
     let platform = Platform::ask(&mut service, *target, &mut findings)?;
     let application = Application::ask(&mut service, &given, &mut findings)?;
     let manifests = if findings.has_errors() { Vec::new() } else { platform.manifests(&application, &mut findings) };
+    let mut stages = None;
+    if let Some(workflow) = workflow.filter(|_| !findings.has_errors()) {
+        stages = Compiler::new(&mut service, &platform, &application)?.compile(&workflow, &mut findings);
+    }
     let mut findings = service.locate(findings)?;
     if arguments.strict {
         findings.make_errors();
@@ -84,16 +98,29 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     if findings.has_errors() {
         return arguments.refuse();
     }
+    if let Some(mut stages) = stages {
+        stages.stages.retain(|stage| role.as_ref().is_none_or(|role| *role == stage.role));
+        let read = files::with_others(catalog.engine().sources_mut(), &inputs.inputs);
+        return stages::write(&stages, output.as_deref(), arguments.is_json(), read).map(|()| status);
+    }
+    let view = match role {
+        Some(role) => platform.view(&mut service, &application, &manifests, role)?,
+        None => View { manifests, caution: None },
+    };
+    view.caution.iter().for_each(|caution| note(caution));
     match output {
-        None => print(|out| write(&manifests, arguments.is_json(), out))?,
+        None => print(|out| write(&view, arguments.is_json(), out))?,
         Some(output) => {
             let read = (catalog.engine().sources_mut(), &inputs.inputs[..]);
-            files::write_output(output, read, |out| write(&manifests, arguments.is_json(), out))?;
+            files::write_output(output, read, |out| write(&view, arguments.is_json(), out))?;
         }
     }
     Ok(status)
 }
 
-fn write(manifests: &[Manifest], is_json: bool, out: &mut impl Write) -> io::Result<()> {
-    if is_json { writeln!(out, "{:#}", to_list(manifests)) } else { out.write_all(to_yaml(manifests).as_bytes()) }
+fn write(View { manifests, caution }: &View, is_json: bool, out: &mut impl Write) -> io::Result<()> {
+    if is_json {
+        return writeln!(out, "{:#}", to_list(manifests));
+    }
+    write!(out, "{}{}", caution.as_deref().map(comment).unwrap_or_default(), to_yaml(manifests))
 }

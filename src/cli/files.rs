@@ -32,14 +32,19 @@ pub(super) fn write(
     })
 }
 
+/// The sources, and some other files that were read.
+pub(super) fn with_others<'s>(read: &'s mut Sources, others: &[PathBuf]) -> &'s Sources {
+    others.iter().filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
+    read
+}
+
 /// Writes the file that `-o` names, unless it is among those that were `read`: the sources, and some others.
 pub(super) fn write_output(
     output: &Path,
     (read, others): (&mut Sources, &[PathBuf]),
     fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Outcome<()> {
-    others.iter().filter_map(|path| SourceFile::read_start(path, 0).ok()).for_each(|file| _ = read.add(file));
-    refuse_input(read, output, "name another file with `-o`")?;
+    refuse_input(with_others(read, others), output, "name another file with `-o`")?;
     let (folder, name) = (output.parent().unwrap_or(Path::new("")), output.file_name().unwrap_or_default());
     write(folder, &name.to_string_lossy(), fill)
 }

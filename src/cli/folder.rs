@@ -1,4 +1,4 @@
-//! Writes the folder of an adapter whole or not at all, and never over anything but an untouched earlier one.
+//! Writes a folder whole or not at all, and never over anything but an untouched earlier one.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -14,8 +14,16 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::adapter::{AdapterFile, whereabouts};
 use crate::source::Sources;
 
-/// Lists what was written, so that a later run can tell it from the user's work.
-const MANIFEST: &str = ".toscalog-adapter";
+/// The command that writes a folder, and the manifest in which it lists what it wrote, so that a later run can tell
+/// that from the user's work.
+#[derive(Clone, Copy)]
+pub(super) struct Writer {
+    command: &'static str,
+    manifest: &'static str,
+}
+
+const ADAPTER: Writer = Writer { command: "adapt", manifest: ".toscalog-adapter" };
+pub(super) const STAGES: Writer = Writer { command: "export", manifest: ".toscalog-stages" };
 
 /// A folder that is complete, and not yet in its place. It lies in a temporary one, in or above that place.
 pub(super) struct Draft {
@@ -29,12 +37,12 @@ fn unwritable(path: &Path, cause: &io::Error) -> super::Failure {
 }
 
 /// A digest and a path for each thing in the folder, but for the manifest.
-fn survey(folder: &Path) -> io::Result<Vec<String>> {
+fn survey(folder: &Path, writer: Writer) -> io::Result<Vec<String>> {
     let mut lines = Vec::new();
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let entry = entry?;
         let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-        if path != Path::new(MANIFEST) {
+        if path != Path::new(writer.manifest) {
             let digest = if entry.file_type().is_file() { digest(entry.path())? } else { 0 };
             lines.push(format!("{digest:016x} {}", path.to_string_lossy().escape_debug()));
         }
@@ -52,7 +60,7 @@ fn digest(path: &Path) -> io::Result<u64> {
     Ok(hasher.finish())
 }
 
-fn refuse_others(folder: &Path, inputs: &Sources) -> Outcome<()> {
+fn refuse_others(folder: &Path, inputs: &Sources, writer: Writer) -> Outcome<()> {
     let Ok(real) = whereabouts(folder).canonicalize() else { return Ok(()) };
     let refusal =
         |code, message: String| Err(Diagnostic::error(code, message).help("name a new or an empty folder").into());
@@ -62,47 +70,61 @@ fn refuse_others(folder: &Path, inputs: &Sources) -> Outcome<()> {
     if !real.is_dir() {
         return refusal("output-exists", format!("`{}` is a file, and is not overwritten", folder.display()));
     }
-    let manifest = fs::read_to_string(real.join(MANIFEST)).unwrap_or_default();
+    let manifest = fs::read_to_string(real.join(writer.manifest)).unwrap_or_default();
     let written: BTreeSet<_> = manifest.lines().collect();
     // Without a manifest, the first thing found settles it.
     let other = match manifest.is_empty() {
         true => {
             fs::read_dir(&real).map(|mut all| all.find_map(|own| Some(own.ok()?.file_name().display().to_string())))
         }
-        false => survey(&real)
+        false => survey(&real, writer)
             .map(|all| all.iter().find(|line| !written.contains(&***line)).map(|line| line[17..].to_owned())),
     };
     match other.map_err(|cause| unwritable(folder, &cause))? {
         Some(name) => refusal(
             "output-exists",
-            format!("`{}` holds `{name}`, which `adapt` did not write as it is", folder.display()),
+            format!("`{}` holds `{name}`, which `{}` did not write as it is", folder.display(), writer.command),
         ),
         None => Ok(()),
     }
 }
 
 impl Draft {
+    /// The folder of an adapter.
     pub fn new(folder: &Path, inputs: &Sources, files: &[AdapterFile]) -> Outcome<Self> {
-        refuse_others(folder, inputs)?;
-        Self::fill(folder, files).map_err(|cause| unwritable(folder, &cause))
+        Self::filled(folder, inputs, ADAPTER, |path| {
+            for file in files {
+                let place = path.join(&file.path);
+                fs::create_dir_all(place.parent().unwrap_or(path))?;
+                match file.original() {
+                    // This keeps a script executable.
+                    Some(original) => drop(fs::copy(original, &place)?),
+                    None => file.write(&mut File::create_new(&place)?)?,
+                }
+            }
+            Ok(())
+        })
     }
 
-    fn fill(folder: &Path, files: &[AdapterFile]) -> io::Result<Self> {
+    /// A folder with the files that `fill` writes below the path that it is given.
+    pub fn filled(
+        folder: &Path,
+        inputs: &Sources,
+        writer: Writer,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Outcome<Self> {
+        refuse_others(folder, inputs, writer)?;
+        Self::fill(folder, writer, fill).map_err(|cause| unwritable(folder, &cause))
+    }
+
+    fn fill(folder: &Path, writer: Writer, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<Self> {
         let target = whereabouts(folder);
         let target = target.canonicalize().unwrap_or(target);
         let beside = target.ancestors().find(|above| above.is_dir()).unwrap_or(&target);
         let holder = tempfile::Builder::new().prefix(".toscalog-").tempdir_in(beside)?;
         let path = holder.path().join("new");
-        for file in files {
-            let place = path.join(&file.path);
-            fs::create_dir_all(place.parent().unwrap_or(&path))?;
-            match file.original() {
-                // This keeps a script executable.
-                Some(original) => drop(fs::copy(original, &place)?),
-                None => file.write(&mut File::create_new(&place)?)?,
-            }
-        }
-        fs::write(path.join(MANIFEST), survey(&path)?.join("\n") + "\n")?;
+        fill(&path)?;
+        fs::write(path.join(writer.manifest), survey(&path, writer)?.join("\n") + "\n")?;
         Ok(Self { holder, path, target })
     }
 

@@ -19,6 +19,8 @@ mod repl;
 mod resolve;
 mod rules;
 mod run;
+mod since;
+mod stages;
 mod usage;
 
 use std::process::ExitCode;
@@ -40,7 +42,9 @@ pub fn main() -> ExitCode {
         Command::Repl { paths } => repl::run(&paths, &options),
         Command::Query { body, paths } => query::run(&body, &paths, &options),
         Command::Run { file, paths } => run::run(&file, &paths, &options),
-        Command::Check { paths, strict, format } => check::run(&paths, strict, format.unwrap_or_default(), &options),
+        Command::Check { paths, strict, format, since } => {
+            check::run(&paths, strict, &since, format.unwrap_or_default(), &options)
+        }
         Command::Match(arguments) => matching::run(&arguments, &options),
         Command::Explain(arguments) => explain::run(&arguments, &options),
         Command::Adapt(arguments) => adapt::run(&arguments, &options),

@@ -19,4 +19,8 @@ pub(crate) mod service;
 #[cfg(feature = "cli")]
 pub(crate) mod sizing;
 #[cfg(feature = "cli")]
+pub(crate) mod stages;
+#[cfg(feature = "cli")]
 mod values;
+#[cfg(feature = "cli")]
+pub(crate) mod versions;

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 
 use crate::catalog::{Catalog, is_rule_file};
 use crate::datalog::{Answers, Value};
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::source::Span;
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
+use crate::source::{SourceFile, Span};
 use crate::tosca::ValueTypes;
 
 /// How many findings of one code are shown.
@@ -36,6 +36,11 @@ impl Findings {
             let help = finding.hint().and_then(|help| Some(help.split_once("; until then")?.0.to_owned()));
             self.add(element, help.into_iter().fold(finding, Diagnostic::help));
         }
+    }
+
+    /// The errors, without their places.
+    pub fn errors(self) -> impl Iterator<Item = Diagnostic> {
+        self.0.into_iter().map(|(_, finding)| finding).filter(|finding| finding.severity() == Severity::Error)
     }
 
     pub fn has_errors(&self) -> bool {
@@ -132,8 +137,36 @@ impl<'c> Service<'c> {
         Diagnostics::new(vec![error], self.catalog.engine().sources())
     }
 
+    /// Fails unless the rules know a role of that name.
+    pub fn know_role(&mut self, role: &str) -> Result<(), Diagnostics> {
+        let roles: Vec<_> = self.texts("known_role(Role)")?.into_iter().map(|[role]| role).collect();
+        if roles.iter().any(|own| own == role) {
+            return Ok(());
+        }
+        let error = Diagnostic::error("unknown-role", format!("there is no role `{role}`"));
+        Err(self.failure(
+            error.help(format!("there are {}", listing(&roles))).suggest(role, roles.iter().map(|own| &**own)),
+        ))
+    }
+
+    /// Where a path such as `shop/nodes/web/properties/port` is written, unless that is in a built-in file.
+    pub fn place(&mut self, path: &str) -> Option<(Span, Arc<SourceFile>)> {
+        let span = self.catalog.places.find(path)?;
+        let file = self.catalog.engine().sources().get(span.file());
+        (!file.name().starts_with('<')).then(|| (span, Arc::clone(file)))
+    }
+
+    /// Where an element is defined, or a path below one is written.
+    fn span(&mut self, path: &str) -> Result<Option<Span>, Diagnostics> {
+        let found = self.definition(path)?.or_else(|| Some(self.place(path)?.0));
+        match path.rsplit_once('/') {
+            Some((above, _)) if found.is_none() => self.span(above),
+            _ => Ok(found),
+        }
+    }
+
     /// Where the element is defined, up to the end of its name.
-    fn span(&mut self, element: &str) -> Result<Option<Span>, Diagnostics> {
+    fn definition(&mut self, element: &str) -> Result<Option<Span>, Diagnostics> {
         let ids = [Value::from(&format!("{}/{element}", self.name)), Value::from(element)];
         let query = format!("defined_at(_E, File, Line, Column), _E in {}", Value::Set(ids.into()));
         let places = self.catalog.engine().query_library(&query)?;

@@ -35,10 +35,9 @@ mod xml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use self::check::Validation;
 #[cfg(feature = "cli")]
 pub(crate) use self::check::ValueTypes;
-pub(crate) use self::check::define_conditions;
+pub(crate) use self::check::{Places, Validation, define_conditions};
 #[cfg(feature = "cli")]
 pub(crate) use self::dialect::{VERSION_2, minor_version};
 pub use self::imports::ImportOptions;

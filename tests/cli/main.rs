@@ -15,6 +15,7 @@ mod plan;
 mod profile;
 mod query;
 mod resolve;
+mod roles;
 mod rules;
 mod run;
 #[cfg(unix)]

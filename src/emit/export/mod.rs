@@ -11,6 +11,7 @@ mod mapping;
 mod names;
 mod path;
 mod targets;
+mod view;
 mod write;
 
 use std::collections::BTreeMap;
@@ -19,7 +20,8 @@ use hashbrown::HashMap;
 use serde_json::Value as Json;
 
 use self::mapping::Mappings;
-pub(crate) use self::write::{to_list, to_yaml};
+pub(crate) use self::view::View;
+pub(crate) use self::write::{comment, to_list, to_yaml};
 use super::service::{Findings, Service};
 use super::values::{Inputs, Link, node_values};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
@@ -119,7 +121,31 @@ fn judge_inputs(
     Ok(())
 }
 
+impl Manifest {
+    /// The words by which `kubectl` names the object. They have its group, as other products have an `Application` too.
+    pub fn identity(&self) -> Vec<String> {
+        let [version, kind] = ["apiVersion", "kind"].map(|key| self.body[key].as_str().unwrap_or_default());
+        let [name, namespace] = ["name", "namespace"].map(|key| self.body["metadata"][key].as_str());
+        let group = version.split_once('/').map(|(group, _)| format!(".{group}")).unwrap_or_default();
+        let object = format!("{}{group}/{}", kind.to_lowercase(), name.unwrap_or_default());
+        std::iter::once(object).chain(namespace.map(|own| format!("--namespace={own}"))).collect()
+    }
+}
+
+/// The body of each manifest, by its identity.
+pub(crate) fn bodies(manifests: &[Manifest]) -> HashMap<Vec<String>, &Json> {
+    manifests.iter().map(|own| (own.identity(), &own.body)).collect()
+}
+
 impl Application {
+    pub fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.workloads.iter().flat_map(|own| std::iter::once(&own.part).chain(&own.traits))
+    }
+
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        self.workloads.iter_mut().flat_map(|own| std::iter::once(&mut own.part).chain(&mut own.traits))
+    }
+
     /// What the service holds. It is whole only if no finding is an error.
     pub fn ask(
         service: &mut Service<'_>,

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::Manifest;
+use crate::diagnostic::printable;
 use crate::document::Tree;
 
 /// The keys that say what a thing is come before the others, which are in alphabetical order.
@@ -36,4 +37,9 @@ pub(crate) fn to_list(manifests: &[Manifest]) -> Json {
     let mut list = json!({"apiVersion": "v1", "kind": "List"});
     list["items"] = manifests.iter().map(|manifest| manifest.body.clone()).collect();
     list
+}
+
+/// A line of comment, for YAML or a shell. YAML 1.1 would also end a line at Unicode's two separators.
+pub(crate) fn comment(text: &str) -> String {
+    format!("# {}\n", printable(text).replace(['\u{2028}', '\u{2029}'], " "))
 }

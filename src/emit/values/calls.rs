@@ -93,7 +93,7 @@ impl Evaluator<'_> {
     }
 
     fn report(&mut self, node: &str, finding: Diagnostic) {
-        self.findings.add(self.element(node), finding);
+        self.findings.add(self.site.clone().unwrap_or_else(|| self.element(node)), finding);
     }
 
     fn input(&mut self, node: &str, path: &[String]) -> Option<Json> {
@@ -107,7 +107,7 @@ impl Evaluator<'_> {
         let warning = Diagnostic::warning("missing-input", format!("the input `{name}` has no value"))
             .help(format!("give it with `--input {name}=VALUE`; until then, the call stands in its place"));
         if self.inputs.is_declared(name) {
-            self.findings.add(format!("inputs/{name}"), warning);
+            self.findings.add(self.site.clone().unwrap_or_else(|| format!("inputs/{name}")), warning);
         } else {
             self.report(node, if self.is_xml { warning } else { self.inputs.unknown(name) });
         }

@@ -52,6 +52,10 @@ impl Inputs {
         Ok(Self(rows.into_iter().map(|[name, base, need]| (name, Declared { base, need })).collect()))
     }
 
+    pub fn declare(&mut self, name: String, base: String, need: String) {
+        self.0.insert(name, Declared { base, need });
+    }
+
     pub fn is_declared(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod inputs;
+mod workflow;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +14,7 @@ use serde_json::Value as Json;
 
 pub(crate) use self::calls::{function, text};
 pub(crate) use self::inputs::{Inputs, typed};
+pub(crate) use self::workflow::workflow_arguments;
 use super::service::{Findings, Service};
 use crate::datalog::Value;
 use crate::datalog::stack::with_room;
@@ -23,6 +25,8 @@ use crate::document::Tree;
 const MAX_COPIED: usize = 256 << 20;
 /// How deep a value that is copied may nest.
 const MAX_DEPTH: usize = 100;
+
+const BOUND_LINKS: &str = "bound_link($S, Node, Index, Name, A, Target, R)";
 
 /// A node or the id of a relationship, its capability or "", and a property.
 type Slot = (String, String, String);
@@ -77,11 +81,13 @@ struct Evaluator<'f> {
     /// The service is XML, where Winery writes a call as the text `get_input: name`.
     is_xml: bool,
     copied: usize,
+    /// Where findings point while a value is worked out that stands in no node and no input.
+    site: Option<String>,
     findings: &'f mut Findings,
 }
 
 /// A fact's value as JSON. Facts keep as text a number that would not print back the same, such as `0.50`.
-fn json(value: &Value, form: &str) -> Json {
+pub(crate) fn json(value: &Value, form: &str) -> Json {
     match value {
         Value::Bool(flag) => (*flag).into(),
         Value::Int(int) => (*int).into(),
@@ -143,59 +149,70 @@ impl Evaluator<'_> {
     }
 }
 
+impl<'f> Evaluator<'f> {
+    /// A fault in what is `given` for the inputs is the `Err`.
+    fn new(
+        service: &mut Service<'_>,
+        given: &[(String, Tree)],
+        findings: &'f mut Findings,
+    ) -> Result<Self, Diagnostics> {
+        let (mut values, mut slots) = (HashMap::new(), Vec::new());
+        for row in service.ask("written_slot($S, Node, Via, Name, Value, Form)")?.rows() {
+            let slot = (row[0].to_string(), row[1].to_string(), row[2].to_string());
+            values.insert(Source::Slot(slot.clone()), State::Written(json(&row[3], &row[4].to_string())));
+            slots.push(slot);
+        }
+        slots.dedup();
+        for row in service.ask("written_input($S, Name, Value, Form)")?.rows() {
+            values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
+        }
+        let is_xml = !service.ask("closed_boundary($S)")?.is_empty();
+        let inputs = Inputs::ask(service)?;
+        for (name, tree) in given {
+            let is_read = || {
+                let reads =
+                    |state: &State| matches!(state, State::Written(value) if calls::winery_input(value) == Some(name));
+                is_xml && values.values().any(reads)
+            };
+            let value = inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?;
+            values.insert(Source::Input(name.clone()), State::Done(value));
+        }
+        let mut types: HashMap<_, _> = service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect();
+        let (mut links, mut ends) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        for [node, _, name, id, target, relationship] in service.texts(BOUND_LINKS)? {
+            links.entry((node.clone(), name)).or_default().push(id.clone());
+            types.insert(id.clone(), relationship);
+            ends.insert(id, [node, target]);
+        }
+        let features =
+            service.texts("(service_type($S, T) ; tosca_type(T, relationship)), inherited_feature(T, Kind, Name)")?;
+        Ok(Self {
+            values,
+            slots,
+            inputs,
+            types,
+            ends,
+            nearest: HashMap::new(),
+            features: features.into_iter().map(<(_, _, _)>::from).collect(),
+            links,
+            hosts: service.texts("runs_on($S, Node, Host)")?.into_iter().map(|[node, host]| (node, host)).collect(),
+            is_xml,
+            copied: 0,
+            site: None,
+            findings,
+        })
+    }
+}
+
 /// The values of each node that has any. A fault in what is `given` is the `Err`, and one of the template a finding.
 pub(crate) fn node_values(
     service: &mut Service<'_>,
     given: &[(String, Tree)],
     findings: &mut Findings,
 ) -> Result<HashMap<String, NodeValues>, Diagnostics> {
-    let (mut values, mut slots) = (HashMap::new(), Vec::new());
-    for row in service.ask("written_slot($S, Node, Via, Name, Value, Form)")?.rows() {
-        let slot = (row[0].to_string(), row[1].to_string(), row[2].to_string());
-        values.insert(Source::Slot(slot.clone()), State::Written(json(&row[3], &row[4].to_string())));
-        slots.push(slot);
-    }
-    slots.dedup();
-    for row in service.ask("written_input($S, Name, Value, Form)")?.rows() {
-        values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
-    }
-    let is_xml = !service.ask("closed_boundary($S)")?.is_empty();
-    let inputs = Inputs::ask(service)?;
-    for (name, tree) in given {
-        let is_read = || {
-            let reads =
-                |state: &State| matches!(state, State::Written(value) if calls::winery_input(value) == Some(name));
-            is_xml && values.values().any(reads)
-        };
-        let value = inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?;
-        values.insert(Source::Input(name.clone()), State::Done(value));
-    }
-    let mut types: HashMap<_, _> = service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect();
-    let bound: Vec<[String; 6]> = service.texts("bound_link($S, Node, Index, Name, A, Target, R)")?;
-    let (mut links, mut ends) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-    for [node, _, name, id, target, relationship] in bound.iter().cloned() {
-        links.entry((node.clone(), name)).or_default().push(id.clone());
-        types.insert(id.clone(), relationship);
-        ends.insert(id, [node, target]);
-    }
-    let features =
-        service.texts("(service_type($S, T) ; tosca_type(T, relationship)), inherited_feature(T, Kind, Name)")?;
-    let mut evaluator = Evaluator {
-        values,
-        slots: slots.clone(),
-        inputs,
-        types,
-        ends,
-        nearest: HashMap::new(),
-        features: features.into_iter().map(<(_, _, _)>::from).collect(),
-        links,
-        hosts: service.texts("runs_on($S, Node, Host)")?.into_iter().map(|[node, host]| (node, host)).collect(),
-        is_xml,
-        copied: 0,
-        findings,
-    };
+    let mut evaluator = Evaluator::new(service, given, findings)?;
     let mut nodes = HashMap::<String, NodeValues>::new();
-    for slot in slots {
+    for slot in evaluator.slots.clone() {
         let Some(value) = evaluator.read(&Source::Slot(slot.clone())).filter(|value| !value.is_null()) else {
             continue;
         };
@@ -207,7 +224,7 @@ pub(crate) fn node_values(
             _ => own.capabilities.entry(via).or_default().insert(name, value),
         };
     }
-    for [node, _, requirement, id, target, relationship] in bound {
+    for [node, _, requirement, id, target, relationship] in service.texts(BOUND_LINKS)? {
         let properties = nodes.remove(&id).unwrap_or_default().properties;
         let relationship = Some(relationship).filter(|name| !name.is_empty());
         nodes.entry(node).or_default().links.push(Link { element: id, requirement, target, relationship, properties });

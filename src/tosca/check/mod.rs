@@ -28,7 +28,8 @@ use self::calls::Calls;
 pub(crate) use self::computed::ValueTypes;
 pub(crate) use self::conditions::define_conditions;
 use self::definitions::Definitions;
-use self::places::{Places, Stated};
+pub(crate) use self::places::Places;
+use self::places::Stated;
 use self::values::Site;
 use super::Loaded;
 use super::dcc::PAPER_FORM;
@@ -65,35 +66,29 @@ impl Version {
 /// What validation keeps of a load, whose facts go on to the engine.
 pub(crate) struct Validation {
     documents: Vec<FileId>,
-    stated: Vec<Stated>,
+    pub places: Places,
     loading: Vec<Diagnostic>,
-    other_places: Vec<(String, Span)>,
 }
 
 impl Validation {
     pub fn new(loaded: &Loaded) -> Self {
-        let stated = loaded.facts.par_iter().flat_map_iter(|facts| facts.iter().filter_map(Stated::new)).collect();
-        Self {
-            documents: loaded.documents.clone(),
-            stated,
-            loading: loaded.diagnostics.clone(),
-            other_places: Vec::new(),
-        }
+        let mut places = Places::default();
+        places.stated = loaded.facts.par_iter().flat_map_iter(|facts| facts.iter().filter_map(Stated::new)).collect();
+        Self { documents: loaded.documents.clone(), places, loading: loaded.diagnostics.clone() }
     }
 
     /// Adds the findings of documents that are not TOSCA, and the places of their parts.
     pub fn include(&mut self, findings: Vec<Diagnostic>, places: Vec<(String, Span)>) {
-        self.other_places.extend(places);
+        self.places.others.extend(places);
         self.loading.extend(findings);
     }
 
     /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
-    pub fn findings(self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
+    pub fn findings(&mut self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
         let definitions = Definitions::ask(engine)?;
-        let places = Places::new(&self.stated, &self.other_places);
-        let mut findings = violations::ask(engine, &places, rules)?;
+        let mut findings = violations::ask(engine, &self.places, rules)?;
         let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
-        for site in self.stated.iter().filter_map(|stated| Site::new(stated, &definitions)) {
+        for site in self.places.stated.iter().filter_map(|stated| Site::new(stated, &definitions)) {
             sites.entry(site.span.file()).or_default().push(site);
         }
         let sources = engine.sources();
@@ -104,14 +99,14 @@ impl Validation {
 
         // The grammar knows more keys and versions than the loader, so where it was applied it has the last word. It
         // does not look into filters.
-        let in_filters = self.stated.iter().filter(|stated| stated.predicate == "filter_unread");
+        let in_filters = self.places.stated.iter().filter(|stated| stated.predicate == "filter_unread");
         let in_filters: HashSet<_> = in_filters.map(|stated| stated.span).collect();
         let parsed: HashSet<_> = checked.iter().map(|&(id, _)| id).collect();
         let is_superseded = |found: &Diagnostic| {
             found.code() == "unknown-key"
                 && found.span().is_some_and(|span| parsed.contains(&span.file()) && !in_filters.contains(&span))
         };
-        let mut all: Vec<_> = self.loading.into_iter().filter(|found| !is_superseded(found)).collect();
+        let mut all: Vec<_> = self.loading.drain(..).filter(|found| !is_superseded(found)).collect();
         // One slip may be met by the loader and by the grammar, each with its own words.
         let start = |found: &Diagnostic| found.span().map(|span| (span.file(), span.range().start));
         let met: HashSet<_> = all.iter().map(|found| (start(found), found.code().to_owned())).collect();

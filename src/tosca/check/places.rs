@@ -82,27 +82,24 @@ fn written_key(key: &str) -> &str {
 }
 
 /// The places of all paths. They are worked out when the first is asked for, as a valid catalog needs none.
-pub(super) struct Places<'s> {
-    stated: &'s [Stated],
+#[derive(Default)]
+pub(crate) struct Places {
+    pub(super) stated: Vec<Stated>,
     /// Paths that no TOSCA fact gives.
-    others: &'s [(String, Span)],
-    spans: std::cell::OnceCell<HashMap<String, Span>>,
+    pub(super) others: Vec<(String, Span)>,
+    spans: std::sync::OnceLock<HashMap<String, Span>>,
 }
 
-impl<'s> Places<'s> {
-    pub fn new(stated: &'s [Stated], others: &'s [(String, Span)]) -> Self {
-        Self { stated, others, spans: std::cell::OnceCell::new() }
-    }
-
+impl Places {
     pub fn find(&self, path: &str) -> Option<Span> {
         let spans = self.spans.get_or_init(|| {
             let mut spans = HashMap::new();
-            for stated in self.stated {
+            for stated in &self.stated {
                 for path in stated.paths.iter().filter_map(|pattern| stated.path(pattern)) {
                     spans.entry(path).or_insert(stated.span);
                 }
             }
-            for (path, span) in self.others {
+            for (path, span) in &self.others {
                 spans.entry(path.clone()).or_insert(*span);
             }
             spans

@@ -7,7 +7,7 @@ use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::{FileId, Sources, Span};
 
-pub(super) fn ask(engine: &mut Engine, places: &Places<'_>, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
+pub(super) fn ask(engine: &mut Engine, places: &Places, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
     let hints = engine.query("violation_hint(Code, Hint)?")?;
     let hints: HashMap<_, _> = hints.rows().map(|row| (row[0].to_string(), row[1].to_string())).collect();
     let violations = engine.query("violation(Severity, Code, Where, Message)?")?;

@@ -1,0 +1,42 @@
+//! The values that the steps of a workflow pass to operations. The workflow's inputs hide the topology's.
+
+use hashbrown::HashMap;
+use serde_json::Value as Json;
+
+use super::{Evaluator, Source, State, json};
+use crate::diagnostic::Diagnostics;
+use crate::document::Tree;
+use crate::emit::service::{Findings, Service};
+
+/// By step, activity, node and input. `workflow` is an id as a query spells it, and the values that are given are
+/// those for the topology's inputs and those for the workflow's.
+pub(crate) fn workflow_arguments(
+    service: &mut Service<'_>,
+    workflow: &str,
+    [given, own]: [&[(String, Tree)]; 2],
+    findings: &mut Findings,
+) -> Result<HashMap<[String; 4], Json>, Diagnostics> {
+    let mut evaluator = Evaluator::new(service, given, findings)?;
+    // Properties see only the topology's inputs.
+    evaluator.slots.clone().into_iter().for_each(|slot| _ = evaluator.read(&Source::Slot(slot)));
+    for [name, base, need] in service.texts(&format!("declared_workflow_input({workflow}, Name, Base, Need)"))? {
+        evaluator.values.remove(&Source::Input(name.clone()));
+        evaluator.inputs.declare(name, base, need);
+    }
+    for row in service.ask(&format!("written_workflow_input({workflow}, Name, Value, Form)"))?.rows() {
+        evaluator.values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
+    }
+    for (name, tree) in own {
+        let value = evaluator.inputs.admit(name, tree, false).map_err(|error| service.failure(error))?;
+        evaluator.values.insert(Source::Input(name.clone()), State::Done(value));
+    }
+    let query = format!("workflow_step(Step, {workflow}, _), written_argument(Step, Index, Node, Name, Value, Form)");
+    let mut arguments = HashMap::new();
+    for row in service.ask(&query)?.rows() {
+        let key: [String; 4] = std::array::from_fn(|column| row[column].to_string());
+        evaluator.site = Some(format!("{}/activities/{}/{}", key[0], key[1], key[3]));
+        let value = evaluator.evaluate(&key[2], json(&row[4], &row[5].to_string()));
+        arguments.insert(key, value);
+    }
+    Ok(arguments)
+}
