@@ -30,7 +30,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "S")]
     service: Option<String>,
     /// How the manifests are written [default: json if FILE ends in .json, else yaml]
-    #[arg(long, value_parser = formats(&[("yaml", "One document for each object"), ("json", "One object of the kind List")]))]
+    #[arg(long, value_parser = formats(&[
+        ("yaml", "One document for each object"),
+        ("json", "One object of the kind List"),
+    ]))]
     format: Option<Format>,
     /// Write the manifests to this file, or the stages to this folder [default: standard output]
     #[arg(short, long, value_name = "FILE")]

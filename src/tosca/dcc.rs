@@ -24,8 +24,7 @@ pub(super) fn is_import(import: &Import) -> bool {
 
 /// Whether a text may name a workload or a trait of the profile.
 pub(super) fn is_mentioned(text: &str) -> bool {
-    text.match_indices(PREFIX)
-        .any(|(at, _)| ["workload.", "operational."].iter().any(|group| text[at + PREFIX.len()..].starts_with(group)))
+    text.contains(PREFIX) && ["dcc.workload.", "dcc.operational."].iter().any(|group| text.contains(group))
 }
 
 /// The files that name a workload or a trait which no file defines, each with the place of one such name.

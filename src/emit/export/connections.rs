@@ -43,13 +43,16 @@ enum Place {
     Foreign(String),
 }
 
+/// A producer's number and its field path.
+type Output = (usize, String);
+
 /// One value on its way to a consumer.
 struct Passing<'c> {
     element: &'c str,
     place: Place,
     value: Option<Json>,
-    /// The producer and its field path, if OAM's runtime passes the value.
-    source: Option<(usize, String)>,
+    /// Where OAM's runtime takes the value from, if it passes it.
+    source: Option<Output>,
 }
 
 fn error(message: String) -> Diagnostic {
@@ -139,7 +142,7 @@ struct Filling<'f> {
     /// For each container, the position of each of its variables.
     positions: Vec<HashMap<String, usize>>,
     /// What each field has been filled with.
-    filled: HashMap<String, (Option<Json>, Option<(usize, String)>)>,
+    filled: HashMap<String, (Option<Json>, Option<Output>)>,
 }
 
 impl<'f> Filling<'f> {

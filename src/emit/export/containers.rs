@@ -57,7 +57,7 @@ fn tidy_port(port: &mut Record, names: &mut Names, taken: &mut HashSet<String>) 
         (Some(number), None) | (None, Some(number)) => number,
         _ => return Err(invalid("a port needs one number".into()).help("write `containerPort` or `container_port`")),
     };
-    let protocol = word(port, "protocol")?.to_uppercase();
+    let protocol = word(port, "protocol").unwrap_or("tcp".into()).to_uppercase();
     let plain_name = format!("{protocol}-{number}");
     // The containers of a pod share one network.
     if !taken.insert(plain_name.clone()) {

@@ -52,8 +52,11 @@ pub(super) struct Made<'m> {
 impl Mappings {
     pub fn ask(service: &mut Service<'_>, types: &ValueTypes, findings: &mut Findings) -> Result<Self, Diagnostics> {
         let mut all = Self::default();
+        let optional: Vec<[String; 2]> = service.texts("service_type($S, T), may_lack(T, Name)")?;
         let mut parsed = |holder: &Value, value: &Value, path: Option<&Value>| {
-            let properties: Vec<_> = types.properties(&holder.to_string()).map(|(name, _)| name).collect();
+            let own = holder.to_string();
+            let lacking = optional.iter().filter(|[other, _]| *other == own).map(|[_, name]| name.as_str());
+            let properties: Vec<_> = types.properties(&own).map(|(name, _)| name).chain(lacking).collect();
             let wrong =
                 |path| Diagnostic::error("bad-mapping", format!("`{path}` is no path")).help("write `a.b[0].c`");
             let path = path.map(|path| Path::parse(&path.to_string()).ok_or_else(|| wrong(path))).transpose();

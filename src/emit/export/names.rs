@@ -1,6 +1,8 @@
 //! Turns TOSCA's names into those that Kubernetes takes, and refuses two that become one.
 
 use hashbrown::HashMap;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::{Manifest, element};
 use crate::diagnostic::Diagnostic;
@@ -12,8 +14,10 @@ pub(super) const LABEL: usize = 63;
 pub(super) const TRAIT_NAME: usize = 54;
 pub(super) const PORT_NAME: usize = 15;
 
-/// Lower-case words of letters and digits, joined by `-`, that start with a letter. It is empty if there are none.
+/// Lower-case words of letters and digits, joined by `-`, that start with a letter. Accents are dropped.
+/// It is empty if there are no such words.
 pub(super) fn label(text: &str, limit: usize) -> String {
+    let text: String = text.nfkd().filter(|&own| !is_combining_mark(own)).collect();
     let words: Vec<_> = text.split(|own: char| !own.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let mut name = words.join("-").to_ascii_lowercase();
     if name.starts_with(|first: char| first.is_ascii_digit()) {
@@ -99,6 +103,7 @@ mod tests {
                 assert_eq!(label(&name, limit), name);
             }
         }
+        assert_eq!(["Crème", "Cre\u{300}me"].map(|text| label(text, LABEL)), ["creme"; 2]);
         assert_eq!([variable("connEndpoint"), variable("3-tier.db")], ["CONN_ENDPOINT", "X_3_TIER_DB"]);
     }
 }

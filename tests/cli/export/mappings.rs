@@ -111,3 +111,15 @@ fn a_slip_in_the_facts_is_an_error_at_the_type() {
         refused(&folder, "kubernetes", &["map.dl"], &["bad-mapping", phrase, "app.yaml:15:3"]);
     }
 }
+
+#[test]
+fn a_files_own_definition_of_a_profile_type_is_mapped_too() {
+    let types = "node_types:
+  dcc.operational.autoScaling:
+    derived_from: dcc.operational.root
+    properties:
+      {minReplicaCount: &n {type: integer}, maxReplicaCount: *n, promThreshold: *n, promQuery: {type: string}}";
+    let nodes = [served("web"), scaling("up", ["1", "2"], "attach-to: web")];
+    let [own, shipped] = [types, ""].map(|rest| objects(&template(&nodes, rest), "kubernetes", &[]));
+    assert_eq!(own, shipped);
+}
