@@ -48,6 +48,11 @@ impl Findings {
     }
 }
 
+/// The text as a query of [`Service::ask`] spells it.
+pub(crate) fn literal(text: &str) -> String {
+    Value::from(text).literal().to_string().replace('$', "\\u{24}")
+}
+
 /// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
 fn lies_in(file: &str, template: &Path) -> bool {
     let real = |path: &Path| path.ancestors().find_map(|part| part.canonicalize().ok());

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::diagnostic::{Diagnostic, listing};
-use crate::emit::export::Application;
+use crate::emit::export::Part;
 use crate::emit::values::text;
 
 pub(super) enum Edit {
@@ -50,8 +50,9 @@ impl Change {
         Err(Diagnostic::error(code, message).help(help))
     }
 
-    pub fn make(&self, application: &mut Application, template: &Application) -> Result<(), Diagnostic> {
-        let original = || template.parts().find(|part| part.node == self.node)?.fields.get(&self.property);
+    /// Changes the node's `part`, which the template has as `template`.
+    pub fn make(&self, part: Option<&mut Part>, template: Option<&Part>) -> Result<(), Diagnostic> {
+        let original = || template?.fields.get(&self.property);
         let value = match (&self.edit, &self.entry) {
             (Edit::Set(value), _) => Some(value),
             (Edit::Clear, _) => None,
@@ -61,7 +62,6 @@ impl Change {
                 original().and_then(|list| list[position].get(&entry.key))
             }
         };
-        let part = application.parts_mut().find(|part| part.node == self.node);
         let missing = || Diagnostic::error("unsupported-step", format!("`{}` has no place for this change", self.node));
         let fields = &mut part.ok_or_else(missing)?.fields;
         if let Some(entry) = &self.entry {

@@ -8,6 +8,8 @@ mod commands;
 mod steps;
 mod write;
 
+use hashbrown::HashMap;
+
 use self::commands::Command;
 use self::steps::Step;
 pub(crate) use self::steps::Workflow;
@@ -93,12 +95,14 @@ impl<'a> Compiler<'a> {
     /// Takes the step, unless that is an error.
     fn stage(&self, state: &mut State, step: &Step, folder: String, findings: &mut Findings) -> Option<Stage> {
         let mut application = state.application.clone();
+        let mut parts: HashMap<_, _> = application.parts_mut().map(|part| (part.node.clone(), part)).collect();
+        let originals: HashMap<_, _> = self.template.parts().map(|part| (&part.node, part)).collect();
         for change in &step.changes {
-            change
-                .make(&mut application, self.template)
-                .map_err(|error| findings.add(change.place.clone(), error))
-                .ok()?;
+            let made =
+                change.make(parts.get_mut(&change.node).map(|part| &mut **part), originals.get(&change.node).copied());
+            made.map_err(|error| findings.add(change.place.clone(), error)).ok()?;
         }
+        drop(parts);
         let mut own = Findings::default();
         let after = self.state(application, &mut own);
         let mut errors = own.errors().peekable();

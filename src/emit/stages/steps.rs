@@ -3,10 +3,9 @@
 use hashbrown::HashMap;
 
 use super::changes::{Change, Edit, Entry};
-use crate::datalog::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::document::Tree;
-use crate::emit::service::{Findings, Service};
+use crate::emit::service::{Findings, Service, literal};
 use crate::emit::values::{json, text, workflow_arguments};
 
 #[derive(Default)]
@@ -21,7 +20,6 @@ pub(super) struct Step {
 
 pub(crate) struct Workflow {
     pub name: String,
-    /// Its id, as a query spells it.
     id: String,
     steps: HashMap<String, Step>,
     /// The ids of each run's steps, in order.
@@ -53,16 +51,14 @@ impl Workflow {
             let error = Diagnostic::error("unknown-workflow", format!("this topology has no workflow `{name}`"));
             return Err(service.failure(error.help(help).suggest(name, names)));
         };
-        // In a query, `$S` stands for the service.
-        let id = Value::from(id).literal().to_string().replace('$', "\\u{24}");
-        Ok(Self { name: name.to_owned(), id, steps: HashMap::new(), runs: HashMap::new() })
+        Ok(Self { name: name.to_owned(), id: id.clone(), steps: HashMap::new(), runs: HashMap::new() })
     }
 
     /// The value for an input that the topology has too also stays in `given`.
     fn take_inputs(&self, service: &mut Service<'_>, given: &mut Given) -> Result<Given, Diagnostics> {
         let query = format!(
             "declared_workflow_input({}, Name, _, _), N = count {{ _E : template_element(_E, $S, input, Name) }}",
-            self.id
+            literal(&self.id)
         );
         let own: HashMap<_, _> = service.texts(&query)?.into_iter().map(|[name, count]| (name, count != "0")).collect();
         let taken = given.iter().filter(|(name, _)| own.contains_key(name)).cloned().collect();
@@ -77,7 +73,7 @@ impl Workflow {
         given: [&[(String, Tree)]; 2],
         findings: &mut Findings,
     ) -> Result<(), Diagnostics> {
-        let id = &self.id;
+        let id = literal(&self.id);
         for [place, code, message, help] in service.texts(&format!("stage_fault({id}, Where, Code, Message, Help)"))? {
             findings.add(place, Diagnostic::new(Severity::Error, code, message).help(help));
         }
@@ -95,7 +91,7 @@ impl Workflow {
             self.steps.entry(step).or_default().activities.push(format!("{kind}: {subject}"));
         }
         let mut open = Findings::default();
-        let arguments = workflow_arguments(service, id, given, &mut open)?;
+        let arguments = workflow_arguments(service, &self.id, given, &mut open)?;
         findings.add_as_errors(open);
         let argument = |step: &str, index: &str, node: &str, name: &str| {
             arguments.get(&[step, index, node, name].map(str::to_owned)).filter(|value| !value.is_null())

@@ -6,16 +6,17 @@ use serde_json::Value as Json;
 use super::{Evaluator, Source, State, json};
 use crate::diagnostic::Diagnostics;
 use crate::document::Tree;
-use crate::emit::service::{Findings, Service};
+use crate::emit::service::{Findings, Service, literal};
 
-/// By step, activity, node and input. `workflow` is an id as a query spells it, and the values that are given are
-/// those for the topology's inputs and those for the workflow's.
+/// By step, activity, node and input, for the workflow with this id. The values that are given are those for the
+/// topology's inputs and those for the workflow's.
 pub(crate) fn workflow_arguments(
     service: &mut Service<'_>,
-    workflow: &str,
+    id: &str,
     [given, own]: [&[(String, Tree)]; 2],
     findings: &mut Findings,
 ) -> Result<HashMap<[String; 4], Json>, Diagnostics> {
+    let workflow = literal(id);
     let mut evaluator = Evaluator::new(service, given, findings)?;
     // Properties see only the topology's inputs.
     evaluator.slots.clone().into_iter().for_each(|slot| _ = evaluator.read(&Source::Slot(slot)));
@@ -26,8 +27,12 @@ pub(crate) fn workflow_arguments(
     for row in service.ask(&format!("written_workflow_input({workflow}, Name, Value, Form)"))?.rows() {
         evaluator.values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
     }
+    let types = service.value_types()?;
     for (name, tree) in own {
         let value = evaluator.inputs.admit(name, tree, false).map_err(|error| service.failure(error))?;
+        for fault in types.input_faults(id, name, &value) {
+            evaluator.findings.add(id.to_owned(), fault.within(&format!("the value that is given for `{name}`")));
+        }
         evaluator.values.insert(Source::Input(name.clone()), State::Done(value));
     }
     let query = format!("workflow_step(Step, {workflow}, _), written_argument(Step, Index, Node, Name, Value, Form)");

@@ -91,11 +91,12 @@ fn the_papers_short_activity_and_the_workflows_inputs_give_the_image() {
         WORDPRESS,
         &[
             (NEW_IMAGE, "inputs: {image: {concat: ['app:', {get_input: tag}]}}"),
-            ("      steps:\n", "      inputs: {tag: {type: string}}\n      steps:\n"),
+            ("      steps:\n", "      inputs: {tag: {type: string, constraints: [max_length: 4]}}\n      steps:\n"),
         ],
     );
     assert_eq!(state(&stages(&asking, "kubernetes", &["--input", "tag=1.10"])[2])[2], "1.10");
     run(&asking, "oam", &[]).says(1, &["the input `tag` has no value", "--input tag="]);
+    run(&asking, "oam", &["--input", "tag=1.100"]).says(1, &["the value that is given for `tag`"]);
     run(&asking, "oam", &["--input", "tga=1"]).says(2, &["unknown-input"]);
 }
 
@@ -113,6 +114,17 @@ fn a_failure_has_stages_of_its_own() {
     let folders = ["03-rolling_update/on-failure/01-back", "03-rolling_update/on-failure/02-unlock_autoscaling"];
     assert_eq!(each(&all, "folder")[3..], [folders[0], folders[1], "04-deactivate_rollout", "05-unlock_autoscaling"]);
     assert_eq!([state(&all[4]), state(&all[6])], [json!([false, "20%", "0.9"]), json!([false, "50%", "2.0"])]);
+}
+
+#[test]
+fn a_step_on_a_group_acts_on_each_member_and_has_one_role() {
+    let step =
+        "{target: both, activities: [call_operation: {operation: Workload.set_new_image, inputs: {image: 'x:7'}}]}";
+    let template = with_step(WORDPRESS, step)
+        + "  groups: {both: {type: tosca.groups.Root, members: [mongodb-comp, wordpress-comp]}}";
+    assert_eq!(stages(&template, "kubernetes", &[])[5]["manifests"].to_string().matches("x:7").count(), 2);
+    let mixed = edited(&template, &[("[mongodb-comp, ", "[rollout, ")]);
+    run(&mixed, "oam", &[]).says(1, &["mixed-roles", "unmapped-operation"]);
 }
 
 #[test]

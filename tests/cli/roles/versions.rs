@@ -122,6 +122,27 @@ fn a_step_is_its_roles() {
 }
 
 #[test]
+fn a_step_cannot_take_the_others_step_out_of_its_order() {
+    let last = "[deactivate_rollout, unlock_autoscaling]";
+    let message = "removed the wait for `config_rollout` of the step `unlock_autoscaling` of `progressive_delivery`";
+    let found = between(WORDPRESS, &edited(WORDPRESS, &[(last, "[deactivate_rollout]")]), "developer");
+    assert_eq!(found, [("unlock_autoscaling:".into(), message.into())]);
+    let own = format!(
+        "[test]\n        test: {{target: wordpress-comp, activities: [set_state: started], on_success: {last}}}"
+    );
+    assert_eq!(between(WORDPRESS, &edited(WORDPRESS, &[(last, &own)]), "developer"), []);
+}
+
+#[test]
+fn a_node_cannot_be_taken_over_through_its_type() {
+    let new = edited(&with_route(), &[("dcc.operational.root", "dcc.workload.root")]);
+    let message = "changed the role of the node `route` from `operator` to `developer`";
+    assert!(
+        between(&with_route(), &new, "developer").contains(&("derived_from: dcc.workload.root".into(), message.into()))
+    );
+}
+
+#[test]
 fn layout_is_no_change() {
     let new = edited(
         WORDPRESS,
