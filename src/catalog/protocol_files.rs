@@ -100,9 +100,7 @@ fn by_protocol(answers: &Answers) -> BTreeMap<&str, Vec<Row<'_>>> {
 }
 
 fn stand_alone(batch: &Batch<'_>, embedded: &[Lowering], engine: &mut Engine) -> Vec<Lowering> {
-    // Other tools' state machines have states and transitions too, but no operations.
-    let has_operations = |text: &str| text.contains("operation:") || text.contains("operation\":");
-    let files = batch.files.iter().filter(|file| file.is_named || has_operations(file.text.text()));
+    let files = batch.files.iter().filter(|file| file.is_named || protocol::is_about_management(file.text.text()));
     let stem = |path: &str| Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut uses = HashMap::<_, usize>::new();
     for name in files.clone().map(|file| stem(file.text.name())).chain(embedded.iter().map(|own| own.name.clone())) {

@@ -7,7 +7,7 @@ mod xml;
 mod yaml;
 
 pub(crate) use self::xml::{EXTENSION as XML_EXTENSION, STATES as XML_STATES};
-pub(crate) use self::yaml::{KEYS, is_protocol};
+pub(crate) use self::yaml::{KEYS, is_about_management, is_protocol};
 use crate::datalog::{Facts, Scalar};
 use crate::document::{Name, Reading};
 use crate::source::Span;

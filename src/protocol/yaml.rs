@@ -7,9 +7,10 @@ use crate::document::{Document, Name, Node, Shape};
 /// The keys of a protocol. The first two are mandatory.
 pub(crate) const KEYS: [&str; 4] = ["initial_state", "states", "transitions", "fault_handlers"];
 
-/// Whether a text is a stand-alone protocol, even a broken one: two of the keys stand at its top.
+/// Whether a text is a stand-alone protocol, even a broken one: two of the keys stand at its top, or
+/// `initial_state` does in what is no TOSCA file.
 pub(crate) fn is_protocol(text: &str) -> bool {
-    if KEYS.iter().filter(|key| text.contains(*key)).count() < 2 {
+    if !text.contains(KEYS[0]) && KEYS.iter().filter(|key| text.contains(*key)).count() < 2 {
         return false;
     }
     let document = Document::glance(text);
@@ -17,7 +18,14 @@ pub(crate) fn is_protocol(text: &str) -> bool {
         Some(document) => document.root().entries().any(|(own, _)| own.text() == Some(key)),
         None => text.lines().any(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':'))),
     };
-    KEYS.into_iter().filter(|key| has(key)).count() >= 2
+    KEYS.into_iter().filter(|key| has(key)).count() >= 2 || has(KEYS[0]) && !has("tosca_definitions_version")
+}
+
+/// Whether a protocol has a key that the state machines of other tools, with their states and transitions, lack.
+pub(crate) fn is_about_management(text: &str) -> bool {
+    let is_key =
+        |(at, key): (usize, &str)| text[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':');
+    ["operation", "requires", "offers", "fault_handlers"].into_iter().any(|key| text.match_indices(key).any(is_key))
 }
 
 impl Lowering {
