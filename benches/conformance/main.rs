@@ -14,7 +14,7 @@ fn conformance() {
     let mut criterion = Criterion::default().configure_from_args();
     let mut group = criterion.benchmark_group("conformance");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    // The budget of `toscalog conform`.
+    // The least budget of `toscalog conform`.
     let tuples = 2_000_000;
     for states in [100, 1_000] {
         let spec = generate::deterministic(states);

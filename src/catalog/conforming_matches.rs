@@ -1,5 +1,6 @@
 //! What `toscalog match --conform` lists: the matches of the types that have a protocol, each with its verdict.
 
+use super::conformance::budget_stop;
 use super::lookup::literal;
 use super::protocols::broken;
 use super::{Catalog, Counterexample, Relation};
@@ -78,10 +79,12 @@ impl Catalog {
 
     fn obstacle(&mut self, pair: &str, node_type: &str, relation: Relation) -> Result<Option<Obstacle>, Diagnostics> {
         let Relation { coverage, matching } = relation;
-        let holds = self.engine.query_library(&format!("conforming_match({pair}, _, {coverage}, {matching})?"));
-        if !holds.map_err(|errors| self.in_plain_words(errors))?.is_empty() {
-            return Ok(None);
-        }
+        // A search that is too vast to finish may still have a short counterexample.
+        let stop = match self.engine.query_library(&format!("conforming_match({pair}, _, {coverage}, {matching})?")) {
+            Ok(holds) if !holds.is_empty() => return Ok(None),
+            Err(errors) if budget_stop(&errors).is_none() => return Err(errors),
+            holds => holds.err(),
+        };
         let unsettled = self.texts(&format!("unsettled_name({pair}, Kind, Name, _All), Candidate in _All?"))?;
         if let Some([kind, name, _]) = unsettled.first().cloned() {
             let rivals = unsettled.into_iter().filter(|row| row[0] == kind && row[1] == name);
@@ -93,10 +96,11 @@ impl Catalog {
             literal(node_type)
         );
         for [view, implementation, specification] in self.texts(&sides)? {
-            if let Some(counterexample) = self.verdict("views", [&specification, &view], relation)?.counterexample {
+            let verdict = self.verdict("views", [&specification, &view], relation, &mut stop.is_some())?;
+            if let Some(counterexample) = verdict.counterexample {
                 return Ok(Some(Obstacle::Differs { specification, implementation, counterexample }));
             }
         }
-        Ok(Some(Obstacle::NoProtocol))
+        stop.map_or(Ok(Some(Obstacle::NoProtocol)), |errors| Err(self.in_plain_words(errors, relation, 0)))
     }
 }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::lookup::literal;
 use super::{Catalog, Relation};
 use crate::datalog::{Answers, Row, Value};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostics;
 
 /// Where a component is in its protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -197,30 +197,31 @@ impl Moves {
 }
 
 impl Catalog {
-    /// A shortest counterexample to a relation that fails for these sides, the specification first.
+    /// A shortest counterexample for these sides, the specification first, if there is one within the horizon.
     pub(super) fn counterexample(
         &mut self,
         scope: &str,
         sides: [&str; 2],
         relation: Relation,
-    ) -> Result<Counterexample, Diagnostics> {
+        horizon: i64,
+    ) -> Result<Option<Counterexample>, Diagnostics> {
         let ([spec, own], Relation { coverage, matching }) = (sides.map(literal), relation);
-        let failed =
-            format!("coverage_search({coverage}, Search), search_fails({scope}, {spec}, {own}, {matching}, Search)?");
+        let failed = format!(
+            "coverage_search({coverage}, Search), search_fails({scope}, {spec}, {own}, {matching}, Search, {horizon})?"
+        );
         let mut searches = Vec::new();
         for search in self.names(&failed)? {
             let leads = search == "plans";
             let roles = if leads { format!("{scope}, {spec}, {own}") } else { format!("{scope}, {own}, {spec}") };
-            let query =
-                format!("search_step({roles}, {matching}, {}, X, Set, Action, Name, Y, Next)?", literal(&search));
+            // With the search as a constant, the planner may derive the pairs of all protocols.
+            let query = format!(
+                "_Search in {{{}}}, search_step({roles}, {matching}, _Search, {horizon}, _, X, Set, Action, Name, Y, Next)?",
+                literal(&search)
+            );
             searches.push((leads, self.engine.query_library(&query)?));
         }
         let paths = searches.iter().filter_map(|(leads, steps)| Some((*leads, shortest(steps)?)));
-        let Some((leads, path)) = paths.min_by_key(|(_, path)| path.len()) else {
-            let error =
-                Diagnostic::error("evaluation", format!("the rules refuse {relation}, but no search of theirs fails"));
-            return Err(self.failure(error.help("compare your rules with those of `toscalog rules export`")));
-        };
+        let Some((leads, path)) = paths.min_by_key(|(_, path)| path.len()) else { return Ok(None) };
         let mut moves = Moves(BTreeMap::new());
         let follower = if leads { &own } else { &spec };
         for row in self.engine.query_library(&format!("side_move({follower}, X, Action, Name, Y)?"))?.rows() {
@@ -261,11 +262,11 @@ impl Catalog {
             };
             ProtocolStep { action, name: named[NAME].to_string(), after }
         };
-        Ok(Counterexample {
+        Ok(Some(Counterexample {
             specification_leads: leads,
             start,
             steps: path.windows(2).zip(visits.into_iter().rev()).map(step).collect(),
             differences: misfits.into_iter().flat_map(|(_, differences)| differences).collect(),
-        })
+        }))
     }
 }

@@ -126,7 +126,7 @@ pub(super) struct Options {
     /// With `query`, `run` or the REPL: show the time and the rows of each rule on standard error
     #[arg(long, global = true)]
     pub profile: bool,
-    /// Stop a query that derives more rows than this [default: 250000000, and 2000000 to compare two protocols]
+    /// Stop a query that derives more rows than this [default: 250000000, and 2000000 or more to compare two protocols]
     #[arg(long, global = true, value_name = "N")]
     max_tuples: Option<u64>,
     /// Stop a query when stored rows and values take more than this

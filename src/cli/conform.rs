@@ -12,9 +12,6 @@ use crate::diagnostic::Diagnostic;
 use crate::emit::protocol::{Diagram, Picture};
 use crate::report::{Format, conformance as report};
 
-/// A search that blows up would run for many minutes under the budget of an ordinary query.
-const SEARCH_TUPLES: u64 = 2_000_000;
-
 const SIDES: [&str; 2] = ["specification", "implementation"];
 
 /// Tell whether a component can be managed like the one that it replaces
@@ -76,7 +73,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         let error = Diagnostic::error("usage", "there is no implementation to compare");
         return Err(error.help("write `toscalog conform SPEC IMPL`, or draw one protocol with `--format dot`").into());
     }
-    let mut catalog = options.catalog(&[]).budget(options.budget(SEARCH_TUPLES)).load()?;
+    let mut catalog = options.catalog(&[]).load()?;
     let mut picture = Picture { caption: Vec::new(), diagrams: Vec::new() };
     for (side, path) in SIDES.into_iter().zip([&arguments.specification].into_iter().chain(&arguments.implementation)) {
         let (mut own, protocol) = load(path, options)?;
@@ -86,6 +83,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
             picture.diagrams.push(Diagram::of(&mut catalog, side, title)?);
         }
     }
+    limit_search(&mut catalog, options)?;
     if !is_picture {
         let verdicts = catalog.conform(SIDES[0], SIDES[1])?;
         let conforms = verdicts.iter().any(|verdict| verdict.relation == relation && verdict.conforms());
@@ -94,7 +92,11 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
             _ => report::write_text(&verdicts, relation, out),
         });
     }
-    let verdict = arguments.implementation.as_ref().map(|_| catalog.verdict(PROTOCOLS, SIDES, relation)).transpose()?;
+    let verdict = arguments
+        .implementation
+        .as_ref()
+        .map(|_| catalog.verdict(PROTOCOLS, SIDES, relation, &mut false))
+        .transpose()?;
     let example = verdict.as_ref().and_then(|verdict| verdict.counterexample.as_ref());
     if let Some(example) = example {
         picture.diagrams.iter_mut().enumerate().for_each(|(side, diagram)| diagram.mark(example, side));
@@ -108,6 +110,13 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         Some(Format::Dot) => picture.write_dot(out),
         _ => picture.write_mermaid(out),
     })
+}
+
+/// A search that blows up would run for many minutes under the budget of an ordinary query.
+fn limit_search(catalog: &mut Catalog, options: &Options) -> Outcome<()> {
+    let tuples = catalog.search_tuples()?;
+    catalog.engine().set_budget(options.budget(tuples));
+    Ok(())
 }
 
 fn finish(is_good: bool, write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Outcome {
@@ -133,7 +142,7 @@ pub(super) fn matches(
         let candidates = catalog.candidates(&name, service, level)?;
         listings.push((name, candidates));
     }
-    catalog.engine().set_budget(options.budget(SEARCH_TUPLES));
+    limit_search(catalog, options)?;
     for (_, candidates) in &mut listings {
         catalog.judge(candidates, relation)?;
     }

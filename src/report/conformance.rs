@@ -59,6 +59,9 @@ fn write_counterexample(indent: &str, example: &Counterexample, out: &mut impl W
     for (index, differences) in ends.iter().take(SHOWN_ENDS).enumerate() {
         let end = printable(&differences[0].between[side].to_string());
         match index {
+            0 if example.specification_leads => {
+                writeln!(out, "{indent}The specification can get here, and the implementation cannot follow:")?;
+            }
             0 => writeln!(out, "{indent}At this point:")?,
             _ => writeln!(out, "{indent}With the {follower} in {end} instead:")?,
         }
@@ -107,7 +110,7 @@ pub(crate) fn write_json(verdicts: &[Conformance], out: &mut impl Write) -> io::
 /// A code and a message.
 fn reason(obstacle: &Obstacle) -> (&'static str, String) {
     match obstacle {
-        Obstacle::NoProtocol => ("no-protocol", "it has no protocol to compare".into()),
+        Obstacle::NoProtocol => ("no-protocol", "it has no sound protocol to compare".into()),
         Obstacle::Unsettled { kind, name, candidates } => (
             "ambiguous-name",
             format!("the {kind} `{name}` could be any of {}; say which with a `synonym`", listing(candidates)),

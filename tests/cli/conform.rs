@@ -138,3 +138,26 @@ fn match_holds_each_match_to_the_types_protocol() {
     assert_eq!(json!([found[0]["service"], found[0]["conforms"]]), json!(["sturdy", true]));
     assert_eq!(json!([found[1]["service"], found[1]["reason"]["code"]]), json!(["brittle", "differs"]));
 }
+
+#[test]
+fn a_counterexample_says_when_it_is_the_specification_that_leads() {
+    let sure =
+        "initial_state: a\nstates: {a: , b: {offers: [x]}}\ntransitions:\n- {source: a, target: a, operation: go}\n";
+    let unsure = format!("{sure}- {{source: a, target: b, operation: go}}\n");
+    let folder = Folder::with(&[("sure.yaml", sure), ("unsure.yaml", &unsure)]);
+    let lead = "The specification can get here, and the implementation cannot follow:";
+    assert!(folder.run(&["conform", "unsure.yaml", "sure.yaml"]).says(1, &[]).contains(lead));
+    assert!(!folder.run(&["conform", "sure.yaml", "unsure.yaml"]).says(1, &[]).contains(lead));
+}
+
+#[test]
+fn a_broken_protocol_is_reported_as_one() {
+    let folder = Folder::with(&[
+        ("typo.yaml", "initial_state: a\nstate: {a: }\n"),
+        ("all/handlers.yaml", "initial_state: a\nstates: {a: }\nfault_handlers: [{source: a, target: b}]\n"),
+        ("all/foreign.yaml", "states: [a]\ntransitions: [{from: a, to: a}]\n"),
+    ]);
+    folder.run(&["conform", "typo.yaml", "typo.yaml"]).says(2, &["typo.yaml:2:1", "`states`"]);
+    let found: Value = serde_json::from_str(&folder.run(&["check", "all", "--format", "json"]).says(1, &[])).unwrap();
+    assert_eq!(found.as_array().unwrap().iter().map(|one| &one["code"]).collect::<Vec<_>>(), ["unknown-state"]);
+}

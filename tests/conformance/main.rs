@@ -45,12 +45,23 @@ fn work_grows_linearly_with_a_deterministic_protocol() {
 }
 
 #[test]
+fn a_short_counterexample_is_found_where_the_whole_search_blows_up() {
+    let spec = generate::guessing(30);
+    let own = spec.replace("  s3:", "  s3: {requires: [db]}");
+    let builder = Catalog::builder().text("spec.yaml", &spec).text("own.yaml", &own);
+    let mut catalog = builder.budget(Budget { tuples: 20_000, ..Budget::default() }).load().unwrap();
+    assert!(catalog.query("protocol_conforms(spec, own, partial, plugin)?").is_err());
+    assert_eq!(lengths(&catalog.conform("spec", "own").unwrap()), "6 6 6 6");
+}
+
+#[test]
 fn a_blown_up_search_ends_at_the_budget_and_leaves_the_catalog_usable() {
     let builder =
         Catalog::builder().text("big.yaml", &generate::guessing(30)).text("small.yaml", &generate::guessing(3));
     let mut catalog = builder.budget(Budget { tuples: 20_000, ..Budget::default() }).load().unwrap();
     let error = catalog.conform("big", "big").unwrap_err().to_string();
     assert!(error.contains("comparing the protocols stopped at the budget of 20000"), "{error}");
+    assert!(error.contains("no verdict on full/exact; it holds for the first"), "{error}");
     assert!(error.contains("raise `--max-tuples`") && !error.contains("search_"), "{error}");
     assert_eq!(lengths(&catalog.conform("small", "small").unwrap()), "- - - -");
 }
