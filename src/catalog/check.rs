@@ -19,7 +19,10 @@ impl CatalogBuilder {
     /// # Ok::<(), toscalog::Diagnostics>(())
     /// ```
     pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
-        Ok(self.load_checked(false)?.findings)
+        let Catalog { findings, engine, .. } = self.load_checked(false)?;
+        // The verdict need not wait for all the rows to be freed.
+        rayon::spawn(move || drop(engine));
+        Ok(findings)
     }
 
     /// A catalog whose findings are those of [`Self::check`], all of them errors if it `is_strict`. No file is left

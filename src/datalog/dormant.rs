@@ -1,6 +1,6 @@
 //! The facts and rules of a library that have not been parsed yet, since nothing has asked for them.
 //!
-//! A statement wakes when a query or a rule reaches its head. A query passes over those that need a predicate which
+//! A statement wakes when a query or a rule reaches its head. A query passes over those that need an atom which
 //! cannot have a row. Waking never changes an answer.
 
 use std::sync::Arc;
@@ -8,13 +8,31 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::program::PredicateId;
+use super::syntax::Needs;
 use crate::source::Span;
 
 pub(crate) struct Sleeper {
     pub head: PredicateId,
     pub span: Span,
-    /// It gives nothing unless each of these has a row.
-    pub needs: Vec<PredicateId>,
+    pub needs: Needs<Need>,
+}
+
+/// An atom in the body of a sleeper.
+pub(crate) struct Need {
+    pub predicate: PredicateId,
+    /// The texts that it asks for, each after its column.
+    pub texts: Vec<(usize, Box<str>)>,
+}
+
+/// Which of the statements beneath a predicate wake.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Waking {
+    All,
+    /// Those whose plain atoms read predicates that may have rows.
+    Live,
+    /// The same, but alternatives and the texts in atoms count too. That takes a pass over facts, which pays where a
+    /// job reaches much of the library.
+    Fewest,
 }
 
 /// Cheap to clone, as part of a program.
@@ -39,34 +57,35 @@ impl Dormant {
         self.awake.zeroes().map(|index| self.statements[index].span)
     }
 
-    /// Adds to `possible`, the predicates that may have rows by other means, those that the library may give rows.
-    pub fn add_possible(&self, possible: &mut FixedBitSet) {
-        let mut waiting: Vec<&Sleeper> = self.statements.iter().collect();
+    /// The statements that may give a row. `ruled` are the predicates with rules that are awake, and `is_stated` says
+    /// whether a fact may fit an atom.
+    pub fn live(&self, waking: Waking, mut ruled: FixedBitSet, is_stated: impl Fn(&Need) -> bool) -> FixedBitSet {
+        let mut live = FixedBitSet::with_capacity(self.statements.len());
+        let mut waiting: Vec<_> = self.statements.iter().enumerate().collect();
         loop {
             let before = waiting.len();
-            waiting.retain(|statement| {
-                if statement.may_fire(possible) {
-                    possible.insert(statement.head.0);
+            waiting.retain(|&(index, statement)| {
+                let has_row = |need: &Need| ruled.contains(need.predicate.0) || is_stated(need);
+                let needs = &statement.needs;
+                let may_fire =
+                    if waking == Waking::Fewest { needs.are_met(&has_row) } else { needs.plain().all(has_row) };
+                if may_fire {
+                    ruled.insert(statement.head.0);
+                    live.insert(index);
                 }
-                !possible.contains(statement.head.0)
+                !may_fire
             });
             if waiting.len() == before {
-                return;
+                return live;
             }
         }
     }
 
-    /// Wakes the statements for `head` that may fire, or all of them.
-    pub fn wake(&mut self, head: PredicateId, possible: Option<&FixedBitSet>) -> Vec<Span> {
+    /// Wakes the statements for `head` that are `live`, or all of them.
+    pub fn wake(&mut self, head: PredicateId, live: Option<&FixedBitSet>) -> Vec<Span> {
         let first = self.statements.partition_point(|statement| statement.head < head);
         let own = self.statements.iter().enumerate().skip(first).take_while(|(_, statement)| statement.head == head);
-        let own = own.filter(|(_, statement)| possible.is_none_or(|possible| statement.may_fire(possible)));
+        let own = own.filter(|&(index, _)| live.is_none_or(|live| live.contains(index)));
         own.filter(|&(index, _)| !self.awake.put(index)).map(|(_, statement)| statement.span).collect()
-    }
-}
-
-impl Sleeper {
-    fn may_fire(&self, possible: &FixedBitSet) -> bool {
-        self.needs.iter().all(|need| possible.contains(need.0))
     }
 }

@@ -9,6 +9,7 @@ use fixedbitset::FixedBitSet;
 use super::answers::Answers;
 use super::builtin::{Calculator, Functions};
 use super::check::Checker;
+use super::dormant::Waking;
 use super::doubts::doubts;
 use super::eval::{Budget, Evaluator, Interrupter, Meter};
 use super::explain::{Explanation, Wording, obstacles, prove};
@@ -116,19 +117,19 @@ impl Engine {
     /// Parses the whole library now, so that no later query waits for it.
     #[cfg(feature = "cli")]
     pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
-        self.wake((0..self.program.len()).map(PredicateId).collect(), false)
+        self.wake((0..self.program.len()).map(PredicateId).collect(), Waking::All)
     }
 
-    /// Puts into effect the dormant statements beneath `roots`: all of them, or those that may fire.
-    fn wake(&mut self, roots: Vec<PredicateId>, only_live: bool) -> Result<(), Diagnostics> {
+    /// Puts into effect the dormant statements beneath `roots`.
+    fn wake(&mut self, roots: Vec<PredicateId>, waking: Waking) -> Result<(), Diagnostics> {
+        let only_live = waking != Waking::All;
         if self.program.dormant.is_empty() || (only_live && roots.iter().all(|root| self.settled.contains(root.0))) {
             return Ok(());
         }
-        let database = &self.evaluator.database;
-        let possible = only_live.then(|| self.program.possible(|id| database.facts(id).is_some()));
+        let live = only_live.then(|| self.program.live(waking, &self.evaluator.database, &self.calculator.values));
         let mut reached = FixedBitSet::new();
         let Change { program, facts, .. } =
-            self.change(Namespace::Library, |loader| loader.wake(roots, possible.as_ref(), &mut reached))?;
+            self.change(Namespace::Library, |loader| loader.wake(roots, live.as_ref(), &mut reached))?;
         // Unless a predicate that may have results gains a statement, they are all still right.
         let gaining = program.clauses[self.program.clauses.len()..].iter().map(|clause| &clause.predicate);
         let keeps_results = gaining.chain(facts.keys()).all(|id| !self.evaluated.contains(id.0));
@@ -143,23 +144,8 @@ impl Engine {
     ///
     /// Their spans must point into [`Self::sources`].
     pub fn add_facts(&mut self, batches: impl IntoIterator<Item = Facts>) -> Result<(), Diagnostics> {
-        let mut added: BTreeMap<PredicateId, FactLog> = BTreeMap::new();
-        let mut add = |batch: Facts| {
-            let ids = self.calculator.values.absorb(&batch.values);
-            for ((name, arity), mut log) in batch.tables {
-                let (program, span) = (&self.program, log.origins[0]);
-                let id = program.own(name, Namespace::Library).or_else(|| program.own(name, Namespace::User));
-                let id = id.ok_or_else(|| program.unknown(name, Namespace::Library, span))?;
-                let predicate = program.get(id);
-                predicate.check_arity(arity, predicate.namespace, span)?;
-                log.cells.iter_mut().for_each(|cell| *cell = ids[*cell as usize]);
-                predicate.admit_all(&mut log, &mut self.calculator.values)?;
-                added.entry(id).or_default().append(log);
-            }
-            Ok(())
-        };
-        let outcome = batches.into_iter().try_for_each(&mut add);
-        outcome.and_then(|()| self.commit(self.program.clone(), added)).map_err(|error| self.report(error))
+        let added = Facts::merge(batches.into_iter().collect(), &self.program, &mut self.calculator.values);
+        added.and_then(|added| self.commit(self.program.clone(), added)).map_err(|error| self.report(error))
     }
 
     /// Takes back one fact or rule, and returns how many went. In a fact, `_` stands for any value. A rule is found
@@ -171,7 +157,7 @@ impl Engine {
         });
         let retraction = retraction.map_err(|error| self.report(error))?;
         let (Retraction::Facts(predicate, _) | Retraction::Rule(Clause { predicate, .. })) = retraction;
-        self.wake(vec![predicate], false)?;
+        self.wake(vec![predicate], Waking::All)?;
         match retraction {
             Retraction::Facts(_, pattern) => {
                 let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
@@ -216,9 +202,15 @@ impl Engine {
         outcome.map_err(|error| self.report(error))
     }
 
+    /// Wakes the rules for several queries in one change, which costs less than one for each.
+    pub(crate) fn foresee<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), Diagnostics> {
+        let queries = texts.into_iter().map(|text| self.prepare(text)).collect::<Result<Vec<_>, _>>()?;
+        self.wake(queries.iter().flat_map(|query| reads(&query.rules)).collect(), Waking::Fewest)
+    }
+
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
-        let rules = self.resolve(query, true)?;
+        let rules = self.resolve(query, Waking::Live)?;
         match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
             Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
             Err(error) => Err(self.report(error)),
@@ -239,7 +231,7 @@ impl Engine {
     /// ```
     pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
         // A rule that cannot fire is part of why a fact is missing.
-        let rules = self.resolve(query, false)?;
+        let rules = self.resolve(query, Waking::All)?;
         let Self { evaluator, graph, calculator, sources, program, .. } = self;
         let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
         let outcome = with_room(|| {
@@ -254,8 +246,8 @@ impl Engine {
         outcome.map_err(|error| self.report(error))
     }
 
-    fn resolve(&mut self, query: &Query, only_live: bool) -> Result<Vec<Rule<NodeId>>, Diagnostics> {
-        self.wake(reads(&query.rules).collect(), only_live)?;
+    fn resolve(&mut self, query: &Query, waking: Waking) -> Result<Vec<Rule<NodeId>>, Diagnostics> {
+        self.wake(reads(&query.rules).collect(), waking)?;
         Ok(query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect())
     }
 

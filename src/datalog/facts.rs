@@ -1,10 +1,15 @@
 //! A batch of facts that a loader fills without touching the engine, so that files can be lowered in parallel.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashSet;
 use indexmap::IndexMap;
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::interner::{Id, Interner};
+use super::program::{Namespace, PredicateId, Program};
 use super::value::{Scalar, Value};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// Rows in the order in which they were stated, each with the place that states it. Rows may repeat.
@@ -54,8 +59,8 @@ impl FactLog {
 /// Facts on their way into an engine, each with the place that states it.
 #[derive(Default)]
 pub struct Facts {
-    pub(super) values: Interner,
-    pub(super) tables: IndexMap<(&'static str, usize), FactLog, hashbrown::DefaultHashBuilder>,
+    values: Interner,
+    tables: IndexMap<(&'static str, usize), FactLog, hashbrown::DefaultHashBuilder>,
 }
 
 impl Facts {
@@ -63,6 +68,60 @@ impl Facts {
     pub fn add(&mut self, predicate: &'static str, row: &[Scalar<'_>], origin: Span) {
         let ids = row.iter().map(|&scalar| self.values.intern(scalar.into()));
         self.tables.entry((predicate, row.len())).or_default().push(ids, origin);
+    }
+
+    /// The number by which [`Self::add_numbered`] knows a value. A loader that repeats values can keep it.
+    pub(crate) fn number(&mut self, scalar: Scalar<'_>) -> Id {
+        self.values.intern(scalar.into())
+    }
+
+    /// Like [`Self::add`], for values that this batch has numbered.
+    pub(crate) fn add_numbered(&mut self, predicate: &'static str, row: &[Id], origin: Span) {
+        self.tables.entry((predicate, row.len())).or_default().push(row.iter().copied(), origin);
+    }
+
+    /// Checks each table against its declaration. A name means the library's predicate, if it has one.
+    fn admit(mut self, program: &Program) -> Result<(Interner, Vec<(PredicateId, FactLog)>), Diagnostic> {
+        let mut tables = Vec::with_capacity(self.tables.len());
+        for ((name, arity), mut log) in self.tables {
+            let span = log.origins[0];
+            let id = program.own(name, Namespace::Library).or_else(|| program.own(name, Namespace::User));
+            let id = id.ok_or_else(|| program.unknown(name, Namespace::Library, span))?;
+            let predicate = program.get(id);
+            predicate.check_arity(arity, predicate.namespace, span)?;
+            predicate.admit_all(&mut log, &mut self.values)?;
+            tables.push((id, log));
+        }
+        Ok((self.values, tables))
+    }
+
+    /// The rows of all `batches` by predicate, in order, and with their values in `values`. Only the interning is serial.
+    pub(super) fn merge(
+        batches: Vec<Facts>,
+        program: &Program,
+        values: &mut Interner,
+    ) -> Result<BTreeMap<PredicateId, FactLog>, Diagnostic> {
+        let admitted: Vec<_> = batches.into_par_iter().map(|batch| batch.admit(program)).collect();
+        let admitted = admitted.into_iter().collect::<Result<Vec<_>, _>>()?;
+        values.reserve(admitted.iter().map(|(own, _)| own));
+        let (mut ids, mut parts) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (batch, (own, tables)) in admitted.into_iter().enumerate() {
+            ids.push(values.absorb(&own));
+            tables.into_iter().for_each(|(id, log)| parts.entry(id).or_default().push((batch, log)));
+        }
+        let join = |(id, parts): (PredicateId, Vec<(usize, FactLog)>)| {
+            let mut whole = FactLog {
+                cells: Vec::with_capacity(parts.iter().map(|(_, log)| log.cells.len()).sum()),
+                origins: Vec::with_capacity(parts.iter().map(|(_, log)| log.origins.len()).sum()),
+            };
+            for (batch, log) in parts {
+                let ids = &ids[batch];
+                whole.cells.extend(log.cells.iter().map(|&cell| ids[cell as usize]));
+                whole.origins.extend(log.origins);
+            }
+            (id, whole)
+        };
+        Ok(parts.into_par_iter().map(join).collect())
     }
 
     /// Every fact as its predicate, its values and its place, in no particular order.

@@ -79,6 +79,17 @@ impl Arena {
         }
     }
 
+    #[inline]
+    fn holds(&self, id: Id, datum: Datum<'_>) -> bool {
+        match (self.entries[id as usize], datum) {
+            // Bytes need no check that they start and end a character.
+            (Entry::Text { start, len }, Datum::Text(text)) => {
+                self.text.as_bytes()[start..start + len as usize] == *text.as_bytes()
+            }
+            _ => self.get(id) == datum,
+        }
+    }
+
     fn depth(&self, id: Id) -> u16 {
         match self.entries[id as usize] {
             Entry::Set { depth, .. } => depth,
@@ -155,6 +166,11 @@ impl Interner {
         self.arena.get(id)
     }
 
+    /// Whether the value is a text, which this tells without reading the text.
+    pub fn is_text(&self, id: Id) -> bool {
+        matches!(self.arena.entries[id as usize], Entry::Text { .. })
+    }
+
     /// How many sets lie within each other in this value.
     pub fn depth(&self, id: Id) -> u16 {
         self.arena.depth(id)
@@ -180,9 +196,19 @@ impl Interner {
         self.small_ints[int]
     }
 
+    /// The id of a text, if it has one.
+    pub fn find_text(&self, text: &str) -> Option<Id> {
+        let datum = Datum::Text(text);
+        self.ids.find(widen(self.half_hash(datum)), |&(id, _)| self.arena.holds(id, datum)).map(|&(id, _)| id)
+    }
+
+    fn half_hash(&self, datum: Datum<'_>) -> u32 {
+        (self.hasher.hash_one(datum) >> 32) as u32
+    }
+
     fn intern_hashed(&mut self, datum: Datum<'_>) -> Id {
-        let half = (self.hasher.hash_one(datum) >> 32) as u32;
-        let same = |&(id, other): &(Id, u32)| other == half && self.arena.get(id) == datum;
+        let half = self.half_hash(datum);
+        let same = |&(id, other): &(Id, u32)| other == half && self.arena.holds(id, datum);
         let entry = self.ids.entry(widen(half), same, |&(_, half)| widen(half));
         entry.or_insert_with(|| (self.arena.push(datum), half)).get().0
     }
@@ -192,6 +218,14 @@ impl Interner {
         members.sort_unstable();
         members.dedup();
         self.intern(Datum::Set(&members))
+    }
+
+    /// Makes room for all the values of `others`.
+    pub fn reserve<'a>(&mut self, others: impl Iterator<Item = &'a Interner> + Clone) {
+        let total = |size: fn(&Interner) -> usize| others.clone().map(size).sum();
+        self.arena.entries.reserve(total(Interner::len));
+        self.arena.text.reserve(total(|other| other.arena.text.len()));
+        self.ids.reserve(total(|other| other.ids.len()), |&(_, half)| widen(half));
     }
 
     /// Interns every value of `other`, and returns the id here for each id there.

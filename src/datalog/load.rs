@@ -43,11 +43,13 @@ pub(crate) struct Loader<'a> {
     pub change: Change,
 }
 
+type FactsByName = IndexMap<(String, usize), FactLog, hashbrown::DefaultHashBuilder>;
+
 #[derive(Default)]
 struct Parsed {
     statements: Vec<Statement>,
     /// Plain facts by name and arity. There may be millions, so they are not kept as statements.
-    facts: IndexMap<(String, usize), FactLog>,
+    facts: FactsByName,
     seen: HashSet<PathBuf>,
 }
 
@@ -178,7 +180,7 @@ impl Loader<'_> {
     }
 
     /// The first fact or rule of an undeclared predicate fixes its arity.
-    fn define_heads(&mut self, statements: &[Statement], facts: &IndexMap<(String, usize), FactLog>) {
+    fn define_heads(&mut self, statements: &[Statement], facts: &FactsByName) {
         let rules = statements.iter().filter_map(|statement| match &statement.kind {
             StatementKind::Rule(head, _) => Some((head.span, &head.name.text, head.args.len())),
             _ => None,

@@ -124,8 +124,11 @@ impl Predicate {
     /// [`Self::admit`] for every value of `log`.
     pub(crate) fn admit_all(&self, log: &mut FactLog, values: &mut Interner) -> Result<(), Diagnostic> {
         for column in (0..self.arity).filter(|&column| self.kind(column) != Type::Any) {
+            let wants_text = self.kind(column) == Type::Text;
             for (row, &origin) in log.cells.chunks_exact_mut(self.arity).zip(&log.origins) {
-                row[column] = self.admit(column, row[column], values, origin)?;
+                if !(wants_text && values.is_text(row[column])) {
+                    row[column] = self.admit(column, row[column], values, origin)?;
+                }
             }
         }
         Ok(())

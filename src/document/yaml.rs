@@ -38,7 +38,7 @@ impl<'s> Document<'s> {
         findings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let mut builder = Builder {
-            document: Document { file, nodes: Vec::with_capacity(text.len() / 16), children: Vec::new(), root: 0 },
+            document: Document { file, nodes: Vec::with_capacity(text.len() / 8), children: Vec::new(), root: 0 },
             open: Vec::new(),
             pending: Vec::new(),
             anchors: HashMap::new(),
@@ -46,8 +46,7 @@ impl<'s> Document<'s> {
             prose,
             findings,
         };
-        let options = granit_parser::options! { emit_comments: false };
-        for next in Parser::new_from_str_with_options(text, options) {
+        for next in Parser::new_from_str(text) {
             let (event, span) = next.map_err(|error| syntax_error(file, text, &error))?;
             builder.take(event, span.start, offset(span.end))?;
         }

@@ -116,8 +116,9 @@ pub(super) fn read(id: FileId, source: &SourceFile, as_service: bool) -> (Unit, 
         }
     };
     let stem = Path::new(source.name()).file_stem().and_then(|stem| stem.to_str()).unwrap_or("service");
-    let mut unit = simple::lower(root, as_service.then_some(stem), dcc::is_mentioned(text)).finish(start);
+    let mut unit = simple::lower(root, as_service.then_some(stem), dcc::is_mentioned(text));
     unit.dialect = root.get(VERSION_KEY).and_then(|version| Some((unit.keep(version.text()?), version.span())));
+    let mut unit = unit.finish(start);
     unit.diagnostics.splice(..0, findings);
     (unit, claim)
 }

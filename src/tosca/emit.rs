@@ -20,7 +20,7 @@ const MAX_COLUMNS: usize = 7;
 
 pub(super) fn facts(files: &[File], resolution: &Resolution, names: &Names, soundness: &Soundness) -> Vec<Facts> {
     let batch = |(number, batch): (usize, &[File])| {
-        let mut out = Output { facts: Facts::default(), scratch: String::new() };
+        let mut out = Output { facts: Facts::default(), scratch: String::new(), last: [None; MAX_COLUMNS] };
         for index in (number * FILES_PER_BATCH..).take(batch.len()).filter(|&index| soundness.is_sound(index)) {
             let (file, targets) = (&files[index], &resolution.targets[index]);
             Emitter { files, index, file, targets, resolution, names }.file(&mut out);
@@ -32,8 +32,10 @@ pub(super) fn facts(files: &[File], resolution: &Resolution, names: &Names, soun
 
 struct Output {
     facts: Facts,
-    /// Holds the names that one row has to put together.
+    /// Holds a name that has to be put together.
     scratch: String,
+    /// The cell that the file last had in each column, and its number. Rows in a run mostly share their subject.
+    last: [Option<(Cell, u32)>; MAX_COLUMNS],
 }
 
 /// Writes one file.
@@ -49,6 +51,7 @@ struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     fn file(&self, out: &mut Output) {
         let File { name, id: Some(id), unit, links, is_shipped, .. } = self.file else { return };
+        out.last.fill(None);
         if !is_shipped {
             out.facts.add("tosca_file", &[name.into()], Span::new(*id, 0..0));
         }
@@ -91,39 +94,42 @@ impl<'a> Emitter<'a> {
         resolved.or_else(|| (reference.need != Need::IfType).then(|| self.file.unit.str(reference.name)))
     }
 
-    fn row(&self, row: Row<'a>, Output { facts, scratch }: &mut Output) {
-        let unit = &self.file.unit;
-        let mut scalars = [Scalar::Bool(false); MAX_COLUMNS];
-        let mut composed = [const { None }; MAX_COLUMNS];
-        scratch.clear();
+    fn row(&self, row: Row<'a>, out: &mut Output) {
+        let mut numbers = [0; MAX_COLUMNS];
         for (column, &cell) in row.cells.iter().enumerate() {
-            let start = scratch.len();
-            match cell {
-                Cell::Bool(flag) => scalars[column] = flag.into(),
-                Cell::Int(int) => scalars[column] = int.into(),
-                Cell::Float(float) => scalars[column] = float.into(),
-                Cell::Text(text) => scalars[column] = unit.str(text).into(),
-                Cell::File => scalars[column] = (&self.file.name).into(),
-                Cell::Defined(index) => {
-                    scalars[column] = self.defined(index as usize).expect("only named copies are written").into();
+            numbers[column] = match out.last[column] {
+                Some((last, number)) if last == cell => number,
+                _ => {
+                    let Some(scalar) = self.fill(cell, &mut out.scratch) else { return };
+                    out.last[column].insert((cell, out.facts.number(scalar))).1
                 }
-                Cell::Service(rest) => {
-                    scratch.extend([self.names.service(self.index).expect("a sound service is named"), unit.str(rest)]);
-                    composed[column] = Some(start..scratch.len());
-                }
-                Cell::Type { reference, wrap } => {
-                    let Some(name) = self.referred(reference as usize) else { return };
-                    let wrap = unit.str(wrap);
+            };
+        }
+        out.facts.add_numbered(row.predicate, &numbers[..row.cells.len()], row.span);
+    }
+
+    /// The value of a cell, unless its row is to be dropped.
+    fn fill<'s>(&'s self, cell: Cell, scratch: &'s mut String) -> Option<Scalar<'s>> {
+        let unit = &self.file.unit;
+        scratch.clear();
+        Some(match cell {
+            Cell::Bool(flag) => flag.into(),
+            Cell::Int(int) => int.into(),
+            Cell::Float(float) => float.into(),
+            Cell::Text(text) => unit.str(text).into(),
+            Cell::File => (&self.file.name).into(),
+            Cell::Defined(index) => self.defined(index as usize).expect("only named copies are written").into(),
+            Cell::Service(rest) => {
+                scratch.extend([self.names.service(self.index).expect("a sound service is named"), unit.str(rest)]);
+                scratch.as_str().into()
+            }
+            Cell::Type { reference, wrap } => match (unit.str(wrap), self.referred(reference as usize)?) {
+                ("", name) => name.into(),
+                (wrap, name) => {
                     scratch.extend([wrap, name].into_iter().chain(wrap.matches('<').map(|_| ">")));
-                    composed[column] = Some(start..scratch.len());
+                    scratch.as_str().into()
                 }
-            }
-        }
-        for (scalar, range) in scalars.iter_mut().zip(composed) {
-            if let Some(range) = range {
-                *scalar = scratch[range].into();
-            }
-        }
-        facts.add(row.predicate, &scalars[..row.cells.len()], row.span);
+            },
+        })
     }
 }

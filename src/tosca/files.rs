@@ -3,7 +3,7 @@
 //! Each file is read once, however many routes lead to it. The first file is always the built-in types.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
@@ -108,7 +108,8 @@ pub(super) fn gather(
         Input::Text(text) => Some(tidy(Path::new(text.name()))),
         Input::Path(_) => None,
     });
-    let locator = Locator { options, in_memory: texts.collect(), profiles: Profiles::new(inputs) };
+    let locator =
+        Locator { options, in_memory: texts.collect(), profiles: Profiles::new(inputs), tried: Mutex::default() };
     let mut gathering = Gathering::default();
     gathering.ship(normative::source());
     inputs::expand(inputs, sources).into_iter().for_each(|request| gathering.start_with(request));

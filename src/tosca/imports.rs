@@ -3,11 +3,11 @@
 //! A file from an archive or from the web reaches the disk only through `--import-map` and `--import-root`, and then
 //! no higher than the folders that those name.
 
+use std::ffi::OsString;
 use std::path::{Component, Display, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use std::sync::Arc;
-
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::archive::{Archive, confined};
 use super::csar;
@@ -55,6 +55,8 @@ pub(super) struct Locator<'a> {
     /// The tidied names of the texts in memory.
     pub in_memory: HashSet<PathBuf>,
     pub profiles: Profiles<'a>,
+    /// The key of the file at each path that has been tried, as the files of a folder mostly import the same ones.
+    pub tried: Mutex<HashMap<OsString, Option<PathBuf>>>,
 }
 
 impl Locator<'_> {
@@ -145,12 +147,15 @@ impl Locator<'_> {
     }
 
     fn existing(&self, path: PathBuf) -> Option<Located> {
-        let tidied = tidy(&path);
-        if self.in_memory.contains(&tidied) {
-            return Some(Located { path, key: tidied, home: Home::Disk });
-        }
-        // A pipe or a device could block for ever.
-        let key = path.canonicalize().ok().filter(|key| key.is_file())?;
+        let tried = || self.tried.lock().expect("nothing panics while it holds the lock");
+        let known = tried().get(path.as_os_str()).cloned();
+        let key = known.unwrap_or_else(|| {
+            let in_memory = self.in_memory.get(&tidy(&path)).cloned();
+            // A pipe or a device could block for ever.
+            let key = in_memory.or_else(|| path.canonicalize().ok().filter(|key| key.is_file()));
+            tried().insert(path.clone().into(), key.clone());
+            key
+        })?;
         Some(Located { path, key, home: Home::Disk })
     }
 }

@@ -70,7 +70,8 @@ impl Request {
 
 /// Something that was named, or found in a folder.
 enum Listed {
-    File(PathBuf, Role),
+    /// With its key, if that is known without asking the file system.
+    File(PathBuf, Role, Option<PathBuf>),
     Ready(Request),
     Archive(Arc<Archive>),
     Manifest(PathBuf),
@@ -86,7 +87,7 @@ pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
                 search(path, &mut listed);
                 named.resize(listed.len(), false);
             }
-            Input::Path(path) => listed.push(Listed::File(path.clone(), Role::Named)),
+            Input::Path(path) => listed.push(Listed::File(path.clone(), Role::Named, None)),
         }
         named.resize(listed.len(), true);
     }
@@ -96,7 +97,7 @@ pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
         let Some(item) = item else { continue };
         let first = requests.len();
         match item {
-            Listed::File(path, role) => requests.push(Request::on_disk(path, role)),
+            Listed::File(path, role, _) => requests.push(Request::on_disk(path, role)),
             Listed::Ready(request) => requests.push(request),
             Listed::Archive(archive) => requests.extend(csar::zipped(&archive, sources)),
             Listed::Manifest(path) => requests.extend(csar::unpacked(&path, sources)),
@@ -110,18 +111,21 @@ pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
 pub(super) fn candidates(folder: &Path) -> Vec<PathBuf> {
     let mut listed = Vec::new();
     search(folder, &mut listed);
-    let path = |item| if let Listed::File(path, Role::InFolder) = item { Some(path) } else { None };
+    let path = |item| if let Listed::File(path, Role::InFolder, _) = item { Some(path) } else { None };
     listed.into_iter().filter_map(path).filter(|path| !archive::is_archive(path)).collect()
 }
 
 /// Does the part of the work that asks the file system.
 fn open(item: Listed) -> Option<Listed> {
-    let Listed::File(path, role) = item else { return Some(item) };
+    let Listed::File(path, role, key) = item else { return Some(item) };
     if csar::is_manifest(&path) {
         return Some(Listed::Manifest(path));
     }
     if !archive::is_archive(&path) {
-        return Some(Listed::Ready(Request::on_disk(path, role)));
+        return Some(Listed::Ready(match key {
+            Some(key) => Request::new(path, key, Home::Disk, role),
+            None => Request::on_disk(path, role),
+        }));
     }
     // Most zip files in a repository are artifacts.
     let is_claimed = role == Role::Named || dialect::has_extension(&path, &["csar"]);
@@ -143,13 +147,23 @@ fn search(folder: &Path, listed: &mut Vec<Listed>) {
     let mut is_new = |entry: &DirEntry| {
         !entry.file_type().is_dir() || !entry.path_is_symlink() || entered.insert(entry.path().canonicalize().ok())
     };
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    // Within one folder, the bytes of the paths are in the order of the names, and much quicker to compare.
+    let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+    let walk = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
+    // The canonical path of each folder above the current entry.
+    let mut above: Vec<Option<PathBuf>> = Vec::new();
     for entry in walk.filter_entry(|entry| is_visible(entry) && is_new(entry)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                listed.extend(role_in_folder(entry.path()).map(|role| Listed::File(entry.into_path(), role)));
+            Ok(entry) => {
+                above.truncate(entry.depth());
+                let key = || Some(above.last()?.as_ref().filter(|_| !entry.path_is_symlink())?.join(entry.file_name()));
+                if entry.file_type().is_dir() {
+                    above.push(key().or_else(|| entry.path().canonicalize().ok()));
+                } else if let Some(role) = role_in_folder(entry.path()).filter(|_| entry.file_type().is_file()) {
+                    let key = key();
+                    listed.push(Listed::File(entry.into_path(), role, key));
+                }
             }
-            Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder);
                 // A loop leads to files that are listed already, and a dangling link matters only under a TOSCA name.

@@ -61,14 +61,14 @@ pub(super) const ELEMENT_SECTIONS: [&str; 8] =
     ["nodes", "relationships", "groups", "policies", "inputs", "outputs", "workflows", "substitution"];
 
 /// A piece of a unit's text.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Text {
     start: u32,
     len: u32,
 }
 
 /// One column of a row.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
     Bool(bool),
     Int(i64),
@@ -196,6 +196,13 @@ pub(super) struct Unit {
 }
 
 impl Unit {
+    /// With ample room for a file of that many bytes, if it is small. Growing step by step would copy far more.
+    pub fn with_room(bytes: usize) -> Self {
+        let bytes = bytes.min(1 << 13);
+        let (text, cells) = (String::with_capacity(3 * bytes), Vec::with_capacity(bytes / 2));
+        Self { text, cells, rows: Vec::with_capacity(bytes / 6), ..Self::default() }
+    }
+
     /// A file of which nothing could be read.
     pub fn refused(error: Diagnostic) -> Self {
         Self { diagnostics: vec![error], is_refused: true, ..Self::default() }
@@ -241,11 +248,11 @@ impl Unit {
         let Cell::Service(owner) = owner else { unreachable!("only services and elements own elements") };
         Cell::Service(self.compose(|out| {
             out.repeat(owner);
-            out.print(format_args!("/{section}/"));
+            ["/", section, "/"].into_iter().for_each(|part| out.push(part));
             let start = out.0.len();
             out.print(name);
             // Otherwise a node named `a/artifacts/b` would share its id with an artifact of the node `a`.
-            if out.0[start..].contains(['/', '%']) {
+            if out.0[start..].bytes().any(|byte| matches!(byte, b'/' | b'%')) {
                 let escaped = out.0.split_off(start).replace('%', "%25").replace('/', "%2F");
                 out.push(&escaped);
             }

@@ -57,6 +57,9 @@ fn list(rules: &[Rule]) -> String {
     if names.contains(&"a value") {
         names.retain(|&name| name != "a name" && name != "quoted text");
     }
+    if names.contains(&"a condition") {
+        names.retain(|&name| name != "a name");
+    }
     // An operator may follow nearly anything, so naming it hides the likelier mark.
     if names.len() > 1 {
         names.retain(|&name| name != "an operator");
@@ -83,7 +86,9 @@ fn describe(rule: Rule) -> &'static str {
         Rule::operator | Rule::comparator => "an operator",
         Rule::word | Rule::column => "a name",
         Rule::string => "quoted text",
-        Rule::body | Rule::conjunction | Rule::literal | Rule::not | Rule::keyword_forall => "a condition",
+        Rule::body | Rule::conjunction | Rule::literal | Rule::flat_atom | Rule::not | Rule::keyword_forall => {
+            "a condition"
+        }
         _ => "a value",
     }
 }

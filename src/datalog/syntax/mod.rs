@@ -6,5 +6,5 @@ mod outline;
 mod parser;
 mod tree;
 
-pub(crate) use outline::{Skimmed, skim};
+pub(crate) use outline::{Needs, Outline, Sketch, Skimmed, skim};
 pub(crate) use parser::Parser;

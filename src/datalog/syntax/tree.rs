@@ -1,5 +1,6 @@
 //! Builds statements from pest's pairs, and refuses the shapes that the grammar is too loose to refuse.
 
+use std::borrow::Cow;
 use std::iter::Peekable;
 
 use pest::iterators::Pair;
@@ -85,6 +86,11 @@ impl<'a> TreeBuilder<'a> {
                 });
                 StatementKind::Declaration(Declaration { name, columns: columns.collect(), doc: doc_comment(gap) })
             }
+            Rule::flat_declaration => {
+                let columns = std::iter::from_fn(|| Some((self.name(&parts.next()?), Some(self.name(&parts.next()?)))));
+                let (name, columns) = (self.name(&first), columns.collect());
+                StatementKind::Declaration(Declaration { name, columns, doc: doc_comment(gap) })
+            }
             Rule::input => {
                 let mut input = Input { name: self.name(&second(&mut parts)), path: None, header: false };
                 for part in parts {
@@ -103,7 +109,7 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn path(&self, node: &Node<'_>) -> Built<Name> {
-        Ok(Name { text: self.unescape(node)?, span: self.span(node) })
+        Ok(Name { text: self.unescape(node)?.into(), span: self.span(node) })
     }
 
     fn clause(&mut self, first: Node<'_>, next: Node<'_>) -> Built<StatementKind> {
@@ -125,6 +131,7 @@ impl<'a> TreeBuilder<'a> {
         let join = match node.as_rule() {
             Rule::body => Formula::Or,
             Rule::conjunction => Formula::And,
+            Rule::flat_atom => return self.condition(node),
             _ => return self.literal(node),
         };
         let mut members = parts(node).map(|part| self.formula(part)).collect::<Built<Vec<_>>>()?;
@@ -161,22 +168,30 @@ impl<'a> TreeBuilder<'a> {
 
     /// An expression that stands where a condition must.
     fn condition(&mut self, node: Node<'_>) -> Built<Formula> {
-        let error = self.error(&node, "expected an atom or a comparison");
+        let span = self.span(&node);
+        let error = || Diagnostic::error("syntax", "expected an atom or a comparison").at(span);
         match only(node) {
-            Some(call) if call.as_rule() == Rule::call => Ok(Formula::Holds(self.call(call)?)),
+            Some(call) if matches!(call.as_rule(), Rule::call | Rule::flat_call) => {
+                Ok(Formula::Holds(self.call(call)?))
+            }
             Some(group) if group.as_rule() == Rule::group => self.formula(take(&mut parts(group))),
             Some(word) if word.as_rule() == Rule::word => {
-                Err(error.help(format!("a predicate without columns is written `{}()`", word.as_str())))
+                Err(error().help(format!("a predicate without columns is written `{}()`", word.as_str())))
             }
-            _ => Err(error.help("a condition looks like `depends(X, Y)` or `X < 3`")),
+            _ => Err(error().help("a condition looks like `depends(X, Y)` or `X < 3`")),
         }
     }
 
     fn call(&mut self, node: Node<'_>) -> Built<Call> {
-        let span = self.span(&node);
+        let (span, is_flat) = (self.span(&node), node.as_rule() == Rule::flat_call);
         let mut parts = parts(node);
         let name = self.name(&take(&mut parts));
-        Ok(Call { name, args: self.expressions(parts)?, span })
+        let args = if is_flat {
+            parts.map(|term| self.operand(&mut std::iter::once(term))).collect()
+        } else {
+            self.expressions(parts)
+        };
+        Ok(Call { name, args: args?, span })
     }
 
     fn expressions<'i>(&mut self, nodes: impl Iterator<Item = Node<'i>>) -> Built<Vec<Expr>> {
@@ -219,7 +234,7 @@ impl<'a> TreeBuilder<'a> {
                 return Ok(self.operation(&node, zero, negated));
             }
             Rule::variable => ExprKind::Variable(node.as_str().to_owned()),
-            Rule::call => ExprKind::Call(self.call(node)?),
+            Rule::call | Rule::flat_call => ExprKind::Call(self.call(node)?),
             Rule::set => ExprKind::Set(self.expressions(parts(node))?),
             Rule::aggregate => {
                 let mut parts: Vec<_> = parts(node).collect();
@@ -280,10 +295,10 @@ impl<'a> TreeBuilder<'a> {
         number.ok_or_else(|| self.error(node, format!("the number `{text}` does not fit in 64 bits")).help(as_text()))
     }
 
-    fn unescape(&self, node: &Node<'_>) -> Built<String> {
+    fn unescape<'i>(&self, node: &Node<'i>) -> Built<Cow<'i, str>> {
         let quoted = node.as_str();
         let mut rest = &quoted[1..quoted.len() - 1];
-        let mut text = String::with_capacity(rest.len());
+        let mut text = String::new();
         while let Some((plain, escaped)) = rest.split_once('\\') {
             let (character, after) = escape(escaped).ok_or_else(|| {
                 let sequence: String = escaped.chars().take(1).collect();
@@ -294,7 +309,7 @@ impl<'a> TreeBuilder<'a> {
             text.push(character);
             rest = after;
         }
-        Ok(text + rest)
+        Ok(if text.is_empty() { rest.into() } else { (text + rest).into() })
     }
 }
 

@@ -71,26 +71,35 @@ pub(super) struct Definitions {
 }
 
 impl Definitions {
+    pub const QUERIES: [&str; 6] = [
+        "value_holder(Element, Holder)?",
+        "substitution_type(Service, Type)?",
+        "value_definition(Holder, Kind, Name, Key, Value)?",
+        "data_setting(Type, Key, Value)?",
+        "visible_signature(File, Function, Signature)?",
+        "element_facet(Copy, copy, _)?",
+    ];
+
     pub fn ask(engine: &mut Engine) -> Result<Self, Diagnostics> {
+        let [holders, substituted, members, data_types, signatures, copies] = Self::QUERIES;
         let mut definitions = Self::default();
-        for row in engine.query("value_holder(Element, Holder)?")?.rows() {
+        for row in engine.query(holders)?.rows() {
             definitions.holders.insert(row[0].to_string(), row[1].to_string());
         }
-        for row in engine.query("substitution_type(Service, Type)?")?.rows() {
+        for row in engine.query(substituted)?.rows() {
             definitions.substituted.insert(row[0].to_string(), row[1].to_string());
         }
-        for row in engine.query("value_definition(Holder, Kind, Name, Key, Value)?")?.rows() {
+        for row in engine.query(members)?.rows() {
             let kinds = definitions.members.entry(row[0].to_string()).or_default();
             kinds.entry(row[1].to_string()).or_default().entry(row[2].to_string()).or_default().add(&row[3], &row[4]);
         }
-        for row in engine.query("data_setting(Type, Key, Value)?")?.rows() {
+        for row in engine.query(data_types)?.rows() {
             definitions.data_types.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
         }
-        for row in engine.query("visible_signature(File, Function, Signature)?")?.rows() {
+        for row in engine.query(signatures)?.rows() {
             definitions.signatures.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
         }
-        definitions.copies =
-            engine.query("element_facet(Copy, copy, _)?")?.rows().map(|row| row[0].to_string()).collect();
+        definitions.copies = engine.query(copies)?.rows().map(|row| row[0].to_string()).collect();
         Ok(definitions)
     }
 

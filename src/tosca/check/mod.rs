@@ -20,6 +20,8 @@ mod scalars;
 mod values;
 mod violations;
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
@@ -85,17 +87,15 @@ impl Validation {
 
     /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
     pub fn findings(&mut self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
+        engine.foresee(Definitions::QUERIES.into_iter().chain(violations::QUERIES))?;
         let definitions = Definitions::ask(engine)?;
-        let mut findings = violations::ask(engine, &self.places, rules)?;
-        let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
-        for site in self.places.stated.iter().filter_map(|stated| Site::new(stated, &definitions)) {
-            sites.entry(site.span.file()).or_default().push(site);
-        }
+        let files: Vec<_> = self.documents.iter().map(|&id| (id, Arc::clone(engine.sources().get(id)))).collect();
+        let mut checked = Vec::new();
+        let mut findings = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| checked = documents(&files, &self.places.stated, &definitions));
+            violations::ask(engine, &self.places, rules)
+        })?;
         let sources = engine.sources();
-        let check = |&id: &FileId| {
-            Some((id, document(id, sources.get(id), sites.get(&id).map_or(&[], Vec::as_slice), &definitions)?))
-        };
-        let checked: Vec<_> = self.documents.par_iter().filter_map(check).collect();
 
         // The grammar knows more keys and versions than the loader, so where it was applied it has the last word. It
         // does not look into filters.
@@ -122,6 +122,22 @@ impl Validation {
         all.retain(|found| seen.insert((found.span(), found.code().to_owned(), found.message().to_owned())));
         Ok(repeats::fold(all))
     }
+}
+
+/// The findings of each file that is YAML.
+fn documents(
+    files: &[(FileId, Arc<SourceFile>)],
+    stated: &[Stated],
+    definitions: &Definitions,
+) -> Vec<(FileId, Vec<Diagnostic>)> {
+    let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
+    for site in stated.iter().filter_map(|stated| Site::new(stated, definitions)) {
+        sites.entry(site.span.file()).or_default().push(site);
+    }
+    let check = |(id, source): &(FileId, Arc<SourceFile>)| {
+        Some((*id, document(*id, source, sites.get(id).map_or(&[], Vec::as_slice), definitions)?))
+    };
+    files.par_iter().filter_map(check).collect()
 }
 
 /// Checks one file, unless it is no YAML.

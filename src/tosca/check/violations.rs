@@ -7,10 +7,13 @@ use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::{FileId, Sources, Span};
 
+pub(super) const QUERIES: [&str; 2] = ["violation_hint(Code, Hint)?", "violation(Severity, Code, Where, Message)?"];
+
 pub(super) fn ask(engine: &mut Engine, places: &Places, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
-    let hints = engine.query("violation_hint(Code, Hint)?")?;
+    let [hints, violations] = QUERIES;
+    let hints = engine.query(hints)?;
     let hints: HashMap<_, _> = hints.rows().map(|row| (row[0].to_string(), row[1].to_string())).collect();
-    let violations = engine.query("violation(Severity, Code, Where, Message)?")?;
+    let violations = engine.query(violations)?;
     let mut rule_places = HashMap::new();
     let mut findings = Vec::new();
     for row in violations.rows() {

@@ -58,7 +58,7 @@ fn section_kind(key: &str) -> Option<Kind> {
 /// Lowers the file whose top-level map is `root`. The topology is read only if a `stem` is given, which names the
 /// service unless the file does.
 pub(super) fn lower(root: Node<'_>, stem: Option<&str>, mentions_dcc: bool) -> Unit {
-    let mut lowering = Lowering { unit: Unit::default() };
+    let mut lowering = Lowering { unit: Unit::with_room(root.span().range().len()) };
     lowering.unit.is_version_2 = root.get("tosca_definitions_version").and_then(Node::text) == Some(VERSION_2);
     lowering.unit.mentions_dcc = mentions_dcc;
     lowering.file(root, stem);
