@@ -34,6 +34,12 @@ impl FactLog {
         }
     }
 
+    /// Appends rows whose values were interned elsewhere. `ids` has the id here for each id there.
+    pub fn append_as(&mut self, other: FactLog, ids: &[Id]) {
+        self.cells.extend(other.cells.iter().map(|&cell| ids[cell as usize]));
+        self.origins.extend(other.origins);
+    }
+
     /// Removes the rows that have each value in `pattern`, and returns how many distinct ones there were.
     pub fn remove(&mut self, pattern: &[Option<Id>]) -> usize {
         let (mut kept, mut removed) = (FactLog::default(), HashSet::new());
@@ -114,11 +120,7 @@ impl Facts {
                 cells: Vec::with_capacity(parts.iter().map(|(_, log)| log.cells.len()).sum()),
                 origins: Vec::with_capacity(parts.iter().map(|(_, log)| log.origins.len()).sum()),
             };
-            for (batch, log) in parts {
-                let ids = &ids[batch];
-                whole.cells.extend(log.cells.iter().map(|&cell| ids[cell as usize]));
-                whole.origins.extend(log.origins);
-            }
+            parts.into_iter().for_each(|(batch, log)| whole.append_as(log, &ids[batch]));
             (id, whole)
         };
         Ok(parts.into_par_iter().map(join).collect())

@@ -14,8 +14,6 @@ pub(crate) type Id = u32;
 /// Integers below this are looked up in an array, not hashed.
 const SMALL_INTS: i64 = 1 << 22;
 
-const ABSENT: Id = Id::MAX;
-
 /// An interned value, borrowed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Datum<'a> {
@@ -128,11 +126,19 @@ pub(crate) struct Interner {
     arena: Arena,
     /// Each id with the upper half of its hash, so that growing the table does not read the values again.
     ids: HashTable<(Id, u32)>,
+    /// One more than the id of each, or zero. The pages of a zeroed array cost nothing until they are used.
     small_ints: Vec<Id>,
+    /// Whether small integers are hashed like other values.
+    is_sparse: bool,
     hasher: DefaultHashBuilder,
 }
 
 impl Interner {
+    /// For a few of many values. It has no array of integers, which they would leave nearly empty.
+    pub fn sparse() -> Self {
+        Self { is_sparse: true, ..Self::default() }
+    }
+
     /// One more than the largest id.
     pub fn len(&self) -> usize {
         self.arena.entries.len()
@@ -148,7 +154,7 @@ impl Interner {
         let Arena { entries, text, members } = &mut self.arena;
         for entry in entries.drain(len..).rev() {
             match entry {
-                Entry::Int(int @ 0..SMALL_INTS) => self.small_ints[int as usize] = ABSENT,
+                Entry::Int(int @ 0..SMALL_INTS) if !self.is_sparse => self.small_ints[int as usize] = 0,
                 Entry::Text { start, .. } => text.truncate(start),
                 Entry::Set { start, .. } => members.truncate(start),
                 _ => {}
@@ -179,7 +185,7 @@ impl Interner {
     #[inline]
     pub fn intern(&mut self, datum: Datum<'_>) -> Id {
         match datum {
-            Datum::Int(int @ 0..SMALL_INTS) => self.intern_small(int as usize),
+            Datum::Int(int @ 0..SMALL_INTS) if !self.is_sparse => self.intern_small(int as usize),
             // Adding zero turns -0.0 into 0.0, which it equals.
             Datum::Float(float) => self.intern_hashed(Datum::Float(float + 0.0)),
             _ => self.intern_hashed(datum),
@@ -188,12 +194,14 @@ impl Interner {
 
     fn intern_small(&mut self, int: usize) -> Id {
         if int >= self.small_ints.len() {
-            self.small_ints.resize((int + 1).next_power_of_two(), ABSENT);
+            let mut grown = vec![0; (int + 1).next_power_of_two()];
+            grown[..self.small_ints.len()].copy_from_slice(&self.small_ints);
+            self.small_ints = grown;
         }
-        if self.small_ints[int] == ABSENT {
-            self.small_ints[int] = self.arena.push(Datum::Int(int as i64));
+        if self.small_ints[int] == 0 {
+            self.small_ints[int] = self.arena.push(Datum::Int(int as i64)) + 1;
         }
-        self.small_ints[int]
+        self.small_ints[int] - 1
     }
 
     /// The id of a text, if it has one.

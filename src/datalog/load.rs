@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use indexmap::IndexMap;
 
 use super::builtin::{Calculator, Functions};
 use super::check::Checker;
 use super::fact_file::FactFile;
+use super::fact_runs::{FactRun, FactsByName};
 use super::facts::FactLog;
 use super::program::{Column, Namespace, Predicate, PredicateId, Program, Type};
 use super::query::{Action, Query};
@@ -43,12 +43,10 @@ pub(crate) struct Loader<'a> {
     pub change: Change,
 }
 
-type FactsByName = IndexMap<(String, usize), FactLog, hashbrown::DefaultHashBuilder>;
-
 #[derive(Default)]
 struct Parsed {
     statements: Vec<Statement>,
-    /// Plain facts by name and arity. There may be millions, so they are not kept as statements.
+    /// There may be millions, so they are not kept as statements.
     facts: FactsByName,
     seen: HashSet<PathBuf>,
 }
@@ -108,11 +106,19 @@ impl Loader<'_> {
         if file.path().and_then(|path| path.canonicalize().ok()).is_some_and(|path| !parsed.seen.insert(path)) {
             return;
         }
-        let mut parser = match self.add_source(&file) {
-            Ok(id) => Parser::new(id, file.text()),
+        let id = match self.add_source(&file) {
+            Ok(id) => id,
             Err(error) => return self.change.diagnostics.push(error),
         };
-        while let Some(statement) = parser.next(&mut self.calculator.values) {
+        let (mut parser, mut runs) =
+            (Parser::new(id, file.text()), FactRun::all(id, file.text()).into_iter().peekable());
+        loop {
+            while let Some(run) = runs.next_if(|run| run.start <= parser.offset()) {
+                if run.start == parser.offset() {
+                    parser = parser.at(run.add_to(&mut parsed.facts, &mut self.calculator.values));
+                }
+            }
+            let Some(statement) = parser.next(&mut self.calculator.values) else { break };
             let outcome = statement.and_then(|Statement { kind, span }| {
                 match kind {
                     StatementKind::Fact(name, row) => {

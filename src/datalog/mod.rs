@@ -14,6 +14,7 @@ mod engine;
 mod eval;
 mod explain;
 mod fact_file;
+mod fact_runs;
 mod facts;
 mod forecast;
 mod graph;

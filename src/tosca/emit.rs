@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use rayon::prelude::{IndexedParallelIterator, ParallelIterator, ParallelSlice};
+use rayon::prelude::{IndexedParallelIterator, ParallelIterator, ParallelSliceMut};
 
 use super::files::File;
 use super::names::Names;
 use super::scope::{ChoiceId, Resolution};
 use super::soundness::Soundness;
-use super::unit::{Cell, Need, Row};
+use super::unit::{Cell, Need, Row, Unit};
 use crate::datalog::{Facts, Scalar};
 use crate::source::Span;
 
@@ -18,16 +18,19 @@ const FILES_PER_BATCH: usize = 256;
 /// The most columns that a predicate of the schema has.
 const MAX_COLUMNS: usize = 7;
 
-pub(super) fn facts(files: &[File], resolution: &Resolution, names: &Names, soundness: &Soundness) -> Vec<Facts> {
-    let batch = |(number, batch): (usize, &[File])| {
+/// Takes the unit of each file, so that the facts can use its memory.
+pub(super) fn facts(files: &mut [File], resolution: &Resolution, names: &Names, soundness: &Soundness) -> Vec<Facts> {
+    let mut units: Vec<Unit> = files.iter_mut().map(|file| std::mem::take(&mut file.unit)).collect();
+    let files = &*files;
+    let batch = |(number, batch): (usize, &mut [Unit])| {
         let mut out = Output { facts: Facts::default(), scratch: String::new(), last: [None; MAX_COLUMNS] };
-        for index in (number * FILES_PER_BATCH..).take(batch.len()).filter(|&index| soundness.is_sound(index)) {
-            let (file, targets) = (&files[index], &resolution.targets[index]);
-            Emitter { files, index, file, targets, resolution, names }.file(&mut out);
+        for (index, unit) in (number * FILES_PER_BATCH..).zip(batch).filter(|&(index, _)| soundness.is_sound(index)) {
+            let (unit, targets) = (&std::mem::take(unit), &resolution.targets[index]);
+            Emitter { files, index, file: &files[index], unit, targets, resolution, names }.file(&mut out);
         }
         out.facts
     };
-    files.par_chunks(FILES_PER_BATCH).enumerate().map(batch).collect()
+    units.par_chunks_mut(FILES_PER_BATCH).enumerate().map(batch).collect()
 }
 
 struct Output {
@@ -43,6 +46,7 @@ struct Emitter<'a> {
     files: &'a [File],
     index: usize,
     file: &'a File,
+    unit: &'a Unit,
     targets: &'a [Option<ChoiceId>],
     resolution: &'a Resolution,
     names: &'a Names,
@@ -50,7 +54,8 @@ struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     fn file(&self, out: &mut Output) {
-        let File { name, id: Some(id), unit, links, is_shipped, .. } = self.file else { return };
+        let File { name, id: Some(id), links, is_shipped, .. } = self.file else { return };
+        let unit = self.unit;
         out.last.fill(None);
         if !is_shipped {
             out.facts.add("tosca_file", &[name.into()], Span::new(*id, 0..0));
@@ -79,7 +84,7 @@ impl<'a> Emitter<'a> {
     /// Writes rows that belong to no type. The built-in types are not one of the user's files.
     fn file_rows(&self, range: Range<usize>, out: &mut Output) {
         if !self.file.is_shipped {
-            self.file.unit.rows(range).for_each(|row| self.row(row, out));
+            self.unit.rows(range).for_each(|row| self.row(row, out));
         }
     }
 
@@ -89,9 +94,9 @@ impl<'a> Emitter<'a> {
 
     /// The name that a reference goes by, unless its rows are to be dropped.
     fn referred(&self, index: usize) -> Option<&'a str> {
-        let reference = &self.file.unit.references[index];
+        let reference = &self.unit.references[index];
         let resolved = self.targets[index].and_then(|choice| self.names.chosen(choice));
-        resolved.or_else(|| (reference.need != Need::IfType).then(|| self.file.unit.str(reference.name)))
+        resolved.or_else(|| (reference.need != Need::IfType).then(|| self.unit.str(reference.name)))
     }
 
     fn row(&self, row: Row<'a>, out: &mut Output) {
@@ -110,7 +115,7 @@ impl<'a> Emitter<'a> {
 
     /// The value of a cell, unless its row is to be dropped.
     fn fill<'s>(&'s self, cell: Cell, scratch: &'s mut String) -> Option<Scalar<'s>> {
-        let unit = &self.file.unit;
+        let unit = self.unit;
         scratch.clear();
         Some(match cell {
             Cell::Bool(flag) => flag.into(),

@@ -126,18 +126,11 @@ fn load_for(
     let identities = Identities::new(&files, &resolution, &soundness);
     soundness.check_types(&files, &resolution, &identities);
     let names = Names::new(&files, &resolution, &identities, &soundness);
-    let facts = emit::facts(&files, &resolution, &names, &soundness);
     let documents =
         files.iter().filter(|file| !file.is_shipped && !file.unit.is_refused).filter_map(|file| file.id).collect();
     let limits = files::limits_passed(&files);
     let layout = Layout::new((inputs, options), &files, (&resolution, &identities, &names), &soundness);
-    Loaded {
-        facts,
-        others,
-        documents,
-        limits,
-        layout,
-        left_out: soundness.left_out(),
-        diagnostics: soundness.report(&files),
-    }
+    let diagnostics = soundness.report(&files);
+    let facts = emit::facts(&mut files, &resolution, &names, &soundness);
+    Loaded { facts, others, documents, limits, layout, left_out: soundness.left_out(), diagnostics }
 }

@@ -241,7 +241,7 @@ impl Soundness {
     }
 
     /// The errors of the faulty files, each with the files that it took along, and then the warnings of sound ones.
-    pub fn report(self, files: &[File]) -> Vec<Diagnostic> {
+    pub fn report(&self, files: &[File]) -> Vec<Diagnostic> {
         let mut dependents = vec![Vec::new(); files.len()];
         for state in &self.states {
             if let State::Dependent { cause, span } = *state {

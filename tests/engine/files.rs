@@ -187,3 +187,22 @@ fn a_comment_ends_at_every_kind_of_line_break() {
         assert_eq!(ask(&mut engine, "p(X)"), "a");
     }
 }
+
+#[test]
+fn a_long_file_of_facts_keeps_its_comments_rules_and_places() {
+    let facts = |name: &str, range: std::ops::Range<usize>| -> String {
+        range.map(|number| format!("{name}({number}, \"the text of a rather long row, number {number}\").\n")).collect()
+    };
+    let (before, hidden, after) = (facts("p", 0..6000), facts("p", 6000..12000), facts("p", 12000..21000));
+    let text = format!("{before}/*\n{hidden}*/ q(X) :- p(X, _).\n{after}");
+    let mut engine = toscalog::Engine::default();
+    engine.load_text(&text).unwrap();
+    let answers =
+        engine.query("Rows = count { X : q(X) }, Sum = sum { X : p(X, Text), ends_with(Text, concat(\" \", X)) }");
+    let found: Vec<_> = answers.unwrap().rows().map(|row| format!("{} {}", row[0], row[1])).collect();
+    assert_eq!(found, [format!("15000 {}", (0..6000).chain(12000..21000).sum::<usize>())]);
+
+    let errors = toscalog::Engine::default().load_text(&format!("{before}p(01, a).\n{after}")).err().unwrap();
+    assert_eq!(errors.iter().count(), 1);
+    assert!(errors.to_string().contains("<text>:6001:3"), "{errors}");
+}

@@ -32,6 +32,11 @@ impl<'a> Parser<'a> {
         Self { offset, ..self }
     }
 
+    /// The byte from which it will go on.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
     /// The next statement, or what is wrong with it.
     pub fn next(&mut self, values: &mut Interner) -> Option<Result<Statement, Diagnostic>> {
         let (start, rest) = (self.offset, &self.text[self.offset..]);
