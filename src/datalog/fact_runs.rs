@@ -4,7 +4,7 @@
 //! of the whole file arrives exactly at its start.
 
 use indexmap::IndexMap;
-use rayon::prelude::{ParallelIterator, ParallelSlice};
+use rayon::prelude::{IndexedParallelIterator, ParallelIterator, ParallelSlice};
 
 use super::facts::FactLog;
 use super::interner::Interner;
@@ -14,6 +14,9 @@ use super::syntax::ast::{Statement, StatementKind};
 use crate::source::FileId;
 
 const PIECE_BYTES: usize = 1 << 17;
+
+/// Each run has its own values until it is added, so only this many are parsed ahead.
+const PIECES_AHEAD: usize = 16;
 
 /// Plain facts by name and arity.
 pub(super) type FactsByName = IndexMap<(String, usize), FactLog, hashbrown::DefaultHashBuilder>;
@@ -28,14 +31,17 @@ pub(super) struct FactRun {
 
 impl FactRun {
     /// The runs of `text`, in order. A short text has none.
-    pub fn all(file: FileId, text: &str) -> Vec<FactRun> {
+    pub fn all(file: FileId, text: &str) -> impl Iterator<Item = FactRun> {
         let next_cut = |&cut: &usize| {
             let from = text.ceil_char_boundary(cut + PIECE_BYTES);
             let ends_line = |&(at, _): &(usize, _)| text[from + at + 1..].starts_with(['\n', '\r']);
             text[from..].match_indices('.').find(ends_line).map(|(at, _)| from + at + 1)
         };
         let cuts: Vec<usize> = std::iter::successors(Some(0), next_cut).collect();
-        cuts.par_windows(2).map(|piece| with_room(|| Self::parse(file, &text[..piece[1]], piece[0]))).collect()
+        (0..cuts.len()).step_by(PIECES_AHEAD).flat_map(move |first| {
+            let pieces = cuts[first..].par_windows(2).take(PIECES_AHEAD);
+            pieces.map(|piece| with_room(|| Self::parse(file, &text[..piece[1]], piece[0]))).collect::<Vec<_>>()
+        })
     }
 
     fn parse(file: FileId, text: &str, start: usize) -> Self {

@@ -110,8 +110,7 @@ impl Loader<'_> {
             Ok(id) => id,
             Err(error) => return self.change.diagnostics.push(error),
         };
-        let (mut parser, mut runs) =
-            (Parser::new(id, file.text()), FactRun::all(id, file.text()).into_iter().peekable());
+        let (mut parser, mut runs) = (Parser::new(id, file.text()), FactRun::all(id, file.text()).peekable());
         loop {
             while let Some(run) = runs.next_if(|run| run.start <= parser.offset()) {
                 if run.start == parser.offset() {
