@@ -194,11 +194,12 @@ impl<'f> Scopes<'f> {
         }
         let imported = self.imported(file, name);
         let of_dialect = self.files[file].library.and_then(|library| self.own.get(&(library, name)).copied());
-        let near = self.choice(imported).or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name));
+        let imported = self.choice(imported).map(|all| self.users_own(all).unwrap_or(all));
+        let near = imported.or(built_in).or(of_dialect).or_else(|| self.through_importers(file, name));
         near.or_else(|| self.users_own(everywhere?)).or(everywhere)
     }
 
-    /// The user's definitions in a choice. A profile that some other file asked for is no rival to them.
+    /// The user's definitions in a choice. A shipped profile is no rival to them.
     fn users_own(&mut self, choice: ChoiceId) -> Option<ChoiceId> {
         self.choice(self.choices[choice].iter().copied().filter(|&id| !self.is_shipped[id]).collect())
     }

@@ -1,4 +1,4 @@
-//! Reads three forms that the listings of the `dcc` profile's paper have and TOSCA does not. Each has one meaning, and
+//! Reads four forms that the listings of the `dcc` profile's paper have and TOSCA does not. Each has one meaning, and
 //! is taken, with a warning, only in a file that uses the profile.
 
 use hashbrown::HashMap;
@@ -7,7 +7,7 @@ use super::Lowering;
 use super::shape::Entry;
 use crate::document::Node;
 use crate::source::Span;
-use crate::tosca::dcc::paper_form;
+use crate::tosca::dcc::{is_mentioned, paper_form};
 use crate::tosca::facets::Facets;
 
 impl Lowering {
@@ -21,6 +21,21 @@ impl Lowering {
             return "node_template";
         }
         "node_templates"
+    }
+
+    /// Whether a workload's or trait's type lists its properties under `attributes`. No attribute has `required`.
+    pub(super) fn holds_properties(&mut self, definition: Entry<'_>, attributes: Entry<'_>) -> bool {
+        let mut entries = attributes.value.entries();
+        let is_so = self.unit.mentions_dcc
+            && is_mentioned(definition.name)
+            && definition.value.get("properties").is_none()
+            && entries.len() > 0
+            && entries.all(|(_, own)| own.get("required").is_some());
+        if is_so {
+            let what = "a list of properties under `attributes`";
+            self.unit.diagnostics.push(paper_form(what, attributes.span(), "write `properties`"));
+        }
+        is_so
     }
 
     /// The entries of a template's `requirements`. A `relationship` that stands `beside` one is noted by its place.

@@ -59,6 +59,9 @@ impl Lowering {
                 "description" | "version" => self.facet(settings, entry),
                 _ if kind == Kind::Interface => interface_keys.push(entry),
                 "properties" => self.features(this, "property", entry, Self::property),
+                "attributes" if self.holds_properties(definition, entry) => {
+                    self.features(this, "property", entry, Self::property);
+                }
                 "attributes" => self.features(this, "attribute", entry, Self::property),
                 "capabilities" => {
                     for capability in self.named(entry.value, entry.name) {

@@ -123,3 +123,18 @@ fn a_files_own_definition_of_a_profile_type_is_mapped_too() {
     let [own, shipped] = [types, ""].map(|rest| objects(&template(&nodes, rest), "kubernetes", &[]));
     assert_eq!(own, shipped);
 }
+
+#[test]
+fn an_imported_type_may_list_its_properties_as_the_paper_does() {
+    let types = "node_types:
+  dcc.operational.autoScaling:
+    derived_from: dcc.operational.root
+    attributes:
+      {minReplicaCount: &n {type: integer, required: true}, maxReplicaCount: *n, promThreshold: *n,
+       promQuery: {type: string, required: true}}";
+    let nodes = [served("web"), scaling("up", ["1", "2"], "attach-to: web")];
+    let folder = template(&nodes, "imports: [types.yaml]");
+    folder.write("types.yaml", &format!("{}{types}", crate::HEADER));
+    let yaml = super::export(&folder, "kubernetes", &[]).says(0, &["nonstandard-form", "types.yaml:5:5"]);
+    assert_eq!(yaml, super::export(&template(&nodes, ""), "kubernetes", &[]).clean());
+}
