@@ -9,11 +9,11 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use serde_json::{Map, Value as Json, json};
 
-use super::containers::first_port;
+use super::containers::{first_port, is_served_by_oam};
 use super::expression::single;
 use super::fields::{Node, Ready};
 use super::names::{label, variable};
-use super::path::Path;
+use super::path::{Path, Step};
 use super::{Application, Connection, Platform, Target};
 use crate::diagnostic::Diagnostic;
 use crate::emit::service::Findings;
@@ -79,14 +79,30 @@ impl Platform {
             self.types.properties(&consumer.part.node_type).any(|(name, _)| inner.keys().next() == Some(name))
         };
         let named = properties.get("env").and_then(text).map(Place::Variable);
-        let field =
-            path(properties, "consumerFieldPath")?.and_then(|path| match path.below("spec").filter(is_property) {
-                Some(inner) => Some(Place::Field(inner)),
-                None if self.target == Target::Oam => Some(Place::Foreign(path.to_string())),
-                None if named.is_some() => None,
-                None => Some(Place::Variable(variable(path.keys().next_back().unwrap_or_default()))),
-            });
+        let Some(path) = path(properties, "consumerFieldPath")? else { return Ok(Vec::from_iter(named)) };
+        let field = match path.below("spec").filter(is_property) {
+            Some(inner) => Some(Place::Field(inner)),
+            None if self.target == Target::Oam => Some(Place::Foreign(path.to_string())),
+            None if named.is_some() => None,
+            // It is meant for one entry of a list, and its last key, such as `value`, names no variable.
+            None if path.0.iter().any(|step| matches!(step, Step::Index(_))) => {
+                let help = "write it as in `spec.containers[0].env[0].value`, or name a variable in `env`";
+                return Err(error(format!("`{path}` leads into no property of `{}`", consumer.part.node)).help(help));
+            }
+            None => Some(Place::Variable(variable(path.keys().next_back().unwrap_or_default()))),
+        };
         Ok(named.into_iter().chain(field).collect())
+    }
+
+    /// Why no Service leads to the producer's first port, and what would mend that.
+    fn silence(&self, producer: &Node<'_>) -> Option<(&'static str, &'static str)> {
+        producer.fields.get("containers")?;
+        if first_port(&producer.fields).is_none() {
+            return Some(("has no port", "give one of its containers a port"));
+        }
+        let help = "OAM's runtime serves only the first port of the first container: list the one that is meant first";
+        (self.target == Target::Oam && !is_served_by_oam(&producer.fields))
+            .then_some(("does not start with a TCP port", help))
     }
 
     /// What a connection passes. `live` is the producer's number, if OAM's runtime can pass its fields.
@@ -114,10 +130,11 @@ impl Platform {
                 format!("known before deployment are `{HOST}`, `{ENDPOINT}` given a port, and `spec.` with a property");
             return Err(error(message).help(help));
         }
-        if from.is_none() && port.is_none() && producer.fields.get("containers").is_some() {
-            let message = format!("`{}` has no port, so nothing answers at its host name", producer.part.node);
-            findings
-                .add(element.into(), Diagnostic::warning("no-port", message).help("give one of its containers a port"));
+        if [HOST, ENDPOINT].contains(&from_text.as_str())
+            && let Some((why, help)) = self.silence(producer)
+        {
+            let message = format!("`{}` {why}, so nothing answers at its host name", producer.part.node);
+            findings.add(element.into(), Diagnostic::warning("no-port", message).help(help));
         }
         let mut places = self.places(consumer, properties)?;
         let named = |last: &str| Place::Variable(format!("{}_{}", variable(&producer.name), variable(last)));

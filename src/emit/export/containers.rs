@@ -52,6 +52,12 @@ pub(super) fn first_port(fields: &Json) -> Option<&Json> {
     port.get("containerPort").or_else(|| port.get("container_port"))
 }
 
+/// Whether the Service that OAM's runtime makes has a use. It has the first port of the first container, as TCP.
+pub(super) fn is_served_by_oam(fields: &Json) -> bool {
+    let port = &fields["containers"][0]["ports"][0];
+    port.is_object() && port["protocol"].as_str().is_none_or(|own| own.eq_ignore_ascii_case("tcp"))
+}
+
 fn tidy_port(port: &mut Record, names: &mut Names, taken: &mut HashSet<String>) -> Result<(), Diagnostic> {
     let number = match (port.remove("containerPort"), port.remove("container_port")) {
         (Some(number), None) | (None, Some(number)) => number,

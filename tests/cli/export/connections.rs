@@ -68,3 +68,18 @@ fn a_connection_that_cannot_be_made_is_an_error_at_its_requirement() {
     let silent = template(&[workload("db", "", ""), workload("web", "", "connect-to: db")], "");
     export(&silent, "kubernetes", &[]).says(0, &["`db` has no port"]);
 }
+
+#[test]
+fn a_path_into_a_list_that_the_consumer_lacks_names_no_variable() {
+    let folder = connected("", "consumerFieldPath: 'spec.template.spec.containers[0].env[0].value'");
+    refused(&folder, "kubernetes", &[], &["leads into no property of `web`", "app.yaml:6:"]);
+}
+
+#[test]
+fn oam_serves_only_a_tcp_port_of_the_first_container() {
+    for keys in ["}, {name: b, image: b, ports: [containerPort: 80]", "ports: [{containerPort: 53, protocol: udp}]"] {
+        let folder = template(&[workload("db", keys, ""), workload("web", "", "connect-to: db")], "");
+        export(&folder, "oam", &[]).says(0, &["`db` does not start with a TCP port"]);
+        export(&folder, "kubernetes", &[]).clean();
+    }
+}
