@@ -188,7 +188,7 @@ class Applied(unittest.TestCase):
         spec = the("Deployment", found, "wordpress-comp")["spec"]
         is_paused = the("ScaledObject", found)["metadata"].get("annotations", {}).get(PAUSED) == "true"
         image = spec["template"]["spec"]["containers"][0]["image"]
-        return is_paused, spec["strategy"]["rollingUpdate"]["maxSurge"], spec["replicas"], image
+        return is_paused, spec["strategy"]["rollingUpdate"]["maxSurge"], spec.get("replicas"), image
 
     def deploy(self, plain):
         """Makes the Deployment that an OAM runtime would, from the manifests for `kubernetes`."""
@@ -225,28 +225,33 @@ class Applied(unittest.TestCase):
 
     def test_the_stages_apply_in_order_and_read_back(self):
         old, new = "dcc-dev/wordpress-app:1.0", "dcc-dev/wordpress-app:2.0"
-        expected = [
-            ("lock_autoscaling", "operator", (True, "50%", 2, old)),
-            ("config_rollout", "operator", (True, "20%", 5, old)),
-            ("rolling_update", "developer", (True, "20%", 5, new)),
-            ("deactivate_rollout", "operator", (True, "50%", 2, new)),
-            ("unlock_autoscaling", "operator", (False, "50%", 2, new)),
-        ]
+        # The replicas before and after. Here an autoscaler has asked for 3, and a Deployment keeps what it last had.
+        counts = {"oam": (2, 2), "kubevela": (None, None), "kubernetes": (3, 5)}
         for target in TARGETS:
+            first, last = counts[target]
+            expected = [
+                ("lock_autoscaling", "operator", (True, "50%", first, old)),
+                ("config_rollout", "operator", (True, "20%", 5, old)),
+                ("rolling_update", "developer", (True, "20%", 5, new)),
+                ("deactivate_rollout", "operator", (True, "50%", last, new)),
+                ("unlock_autoscaling", "operator", (False, "50%", last, new)),
+            ]
             with self.subTest(target=target):
                 self.enter(f"stages-{target}")
                 start, folder = export(target, WORDPRESS), cluster.home / f"stages-{target}"
                 self.kubectl("apply", "--validate=strict", "-f=-", text=start)
                 if target != "kubernetes":
                     self.deploy(json.loads(export("kubernetes", WORDPRESS, "--format=json"))["items"])
-                self.assertEqual(self.state(target, start), (False, "50%", 2, old))
+                self.kubectl("scale", "deployment/wordpress-comp", "--replicas=3")
+                self.kubectl("apply", "-f=-", text=start)
+                self.assertEqual(self.state(target, start), (False, "50%", first, old))
                 export(target, WORDPRESS, "--workflow=progressive_delivery", "-o", folder)
                 stages = json.loads((folder / "stages.json").read_text())["stages"]
                 for stage, (step, role, state) in zip(stages, expected, strict=True):
                     whole = (folder / stage["folder"] / "manifests.yaml").read_text()
                     validate(whole)
                     for _, *arguments, file in stage["apply"]:
-                        self.kubectl(*arguments, folder / file, "--validate=strict")
+                        self.kubectl(*arguments, folder / file)
                     self.assertEqual((stage["step"], stage["role"], self.state(target, whole)), (step, role, state))
                     # `diff` fails unless the cluster now is what the stage's whole manifests say.
                     self.kubectl("diff", "-f=-", text=whole)

@@ -113,8 +113,8 @@ impl Platform {
     }
 
     fn node<'a>(&self, part: &'a Part, name: Result<String, Diagnostic>) -> Result<Node<'a>, Vec<Diagnostic>> {
-        let Part { node, node_type, fields } = part;
-        let converted = self.converted((&format!("`{node}`"), node_type), fields)?;
+        let Part { node, node_type, fields, set_by_steps } = part;
+        let mut converted = self.converted((&format!("`{node}`"), node_type), fields)?;
         let amount = |name: &String| {
             let spelt = text(fields.get(name)?)?;
             let units = ["scalar-unit.size", "scalar-unit.time", "scalar-unit.frequency", "scalar-unit.bitrate"];
@@ -128,6 +128,7 @@ impl Platform {
                 return Err(vec![error.help("lower the one or raise the other")]);
             }
         }
+        converted.retain(|own, _| set_by_steps.contains(own) || !self.yielded.contains(&[node.clone(), own.clone()]));
         Ok(Node { part, name: name.map_err(|error| vec![error])?, fields: converted.into() })
     }
 }

@@ -14,9 +14,9 @@ mod targets;
 mod view;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 use self::mapping::Mappings;
@@ -57,6 +57,8 @@ pub(crate) struct Part {
     pub node_type: String,
     /// The properties that have a value, in TOSCA's own shape and units.
     pub fields: BTreeMap<String, Json>,
+    /// The properties whose value comes from a workflow's step.
+    pub set_by_steps: BTreeSet<String>,
 }
 
 /// A workload's need of another.
@@ -89,6 +91,8 @@ pub(crate) struct Platform {
     pub target: Target,
     mappings: Mappings,
     types: ValueTypes,
+    /// The node and the name of each property that is written only while a step has set it.
+    yielded: HashSet<[String; 2]>,
 }
 
 /// One object to apply.
@@ -173,7 +177,7 @@ impl Application {
         };
         for [node, node_type] in service.texts("node($S, Node, T), trait_type(T)")? {
             let fields = values.remove(&node).unwrap_or_default().properties;
-            parts.insert(node.clone(), Part { node, node_type, fields });
+            parts.insert(node.clone(), Part { node, node_type, fields, set_by_steps: BTreeSet::new() });
         }
         for [node, workload] in service.texts("attached_trait($S, Trait, Workload)")? {
             traits.entry(workload).or_default().extend(parts.remove(&node));
@@ -183,7 +187,7 @@ impl Application {
             workloads.push(Workload {
                 traits: traits.remove(&node).unwrap_or_default(),
                 connections: own.links.into_iter().filter_map(connection).collect(),
-                part: Part { node, node_type, fields: own.properties },
+                part: Part { node, node_type, fields: own.properties, set_by_steps: BTreeSet::new() },
             });
         }
         if workloads.is_empty() {
@@ -207,7 +211,8 @@ impl Platform {
             findings.add(place, Diagnostic::warning("not-exported", format!("`{name}` has no place for {what}")));
         }
         let types = service.value_types()?;
-        Ok(Self { target, mappings: Mappings::ask(service, &types, findings)?, types })
+        let yielded = service.texts(&format!("yielded_property($S, {name}, Node, Name)"))?.into_iter().collect();
+        Ok(Self { target, mappings: Mappings::ask(service, &types, findings)?, types, yielded })
     }
 
     /// The manifests, in the order in which to apply them. They are right only if no finding is an error.

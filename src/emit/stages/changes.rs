@@ -63,7 +63,11 @@ impl Change {
             }
         };
         let missing = || Diagnostic::error("unsupported-step", format!("`{}` has no place for this change", self.node));
-        let fields = &mut part.ok_or_else(missing)?.fields;
+        let Part { fields, set_by_steps, .. } = part.ok_or_else(missing)?;
+        match self.edit {
+            Edit::Set(_) => set_by_steps.insert(self.property.clone()),
+            Edit::Clear | Edit::Restore => set_by_steps.remove(&self.property),
+        };
         if let Some(entry) = &self.entry {
             let position = self.position(entry, fields.get(&self.property))?;
             let own =

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
-use super::{State, differing};
+use super::{CHANGED, RELEASED, State, differing};
 use crate::emit::export::{Manifest, bodies};
 
 /// As long as a Deployment may take by default before it counts as failed.
@@ -33,11 +33,19 @@ fn about(manifest: &Manifest, verb: [&str; 2]) -> Command {
     Command([start, manifest.identity(), vec![TIMEOUT.to_owned()]].concat())
 }
 
-pub(super) fn apply(file: &str, changed: &[Manifest], before: &State, after: &State) -> Vec<Command> {
+pub(super) fn apply(
+    folder: &str,
+    [released, changed]: [&[Manifest]; 2],
+    before: &State,
+    after: &State,
+) -> Vec<Command> {
     let kept = bodies(&after.manifests);
     let gone = before.manifests.iter().filter(|own| !kept.contains_key(&own.identity()));
-    let apply = (!changed.is_empty()).then(|| kubectl(&["apply", "-f", file]));
-    apply.into_iter().chain(gone.map(|own| about(own, ["delete", "--ignore-not-found"]))).collect()
+    // `apply` clears what it set last time and no longer finds, which would leave one replica.
+    let forget =
+        (!released.is_empty()).then(|| kubectl(&["apply", "set-last-applied", "-f", &format!("{folder}/{RELEASED}")]));
+    let apply = (!changed.is_empty()).then(|| kubectl(&["apply", "-f", &format!("{folder}/{CHANGED}")]));
+    forget.into_iter().chain(apply).chain(gone.map(|own| about(own, ["delete", "--ignore-not-found"]))).collect()
 }
 
 fn until(condition: &str, manifest: &Manifest) -> Command {

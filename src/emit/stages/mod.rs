@@ -21,6 +21,8 @@ use crate::diagnostic::Diagnostics;
 const WHOLE: &str = "manifests.yaml";
 /// The one that holds those which the stage changes. Applying no others leaves alone what an autoscaler has set.
 const CHANGED: &str = "changes.yaml";
+/// The one that holds those whose number of replicas the stage leaves to an autoscaler.
+const RELEASED: &str = "released.yaml";
 
 pub(crate) struct Stage {
     pub step: String,
@@ -33,6 +35,7 @@ pub(crate) struct Stage {
     pub activities: Vec<String>,
     manifests: Vec<Manifest>,
     changed: Vec<Manifest>,
+    released: Vec<Manifest>,
     /// What carries the stage out, from within the folder of all stages.
     pub apply: Vec<Command>,
     /// The stage is over when each of these has succeeded in turn.
@@ -76,6 +79,17 @@ fn differing(manifests: &[Manifest], others: &[Manifest]) -> Vec<Manifest> {
     manifests.iter().filter(|own| others.get(&own.identity()) != Some(&&own.body)).cloned().collect()
 }
 
+/// Those of `before` that have `replicas` and lose it in `after`, as they were but for that field.
+fn released(before: &[Manifest], after: &[Manifest]) -> Vec<Manifest> {
+    let after = bodies(after);
+    let release = |manifest: &Manifest| {
+        after.get(&manifest.identity()).filter(|body| body["spec"]["replicas"].is_null())?;
+        let mut own = manifest.clone();
+        own.body.get_mut("spec")?.as_object_mut()?.remove("replicas").map(|_| own)
+    };
+    before.iter().filter_map(release).collect()
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(
         service: &mut Service<'_>,
@@ -111,15 +125,17 @@ impl<'a> Compiler<'a> {
             return None;
         }
         let changed = differing(&after.manifests, &state.manifests);
+        let released = released(&state.manifests, &changed);
         let stage = Stage {
             step: step.name.clone(),
             role: step.role.clone(),
             recovers: None,
             activities: step.activities.clone(),
-            apply: commands::apply(&format!("{folder}/{CHANGED}"), &changed, state, &after),
+            apply: commands::apply(&folder, [&released, &changed], state, &after),
             wait: commands::wait(&changed, state, &after),
             folder,
             changed,
+            released,
             manifests: after.manifests.clone(),
         };
         *state = after;

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::commands::Command;
-use super::{CHANGED, Stage, Stages, WHOLE};
+use super::{CHANGED, RELEASED, Stage, Stages, WHOLE};
 use crate::emit::export::{comment, to_list, to_yaml};
 
 impl Stage {
@@ -53,7 +53,7 @@ impl Stages {
         let of_stages = self.stages.iter().flat_map(|stage| {
             let waits = stage.wait.iter().map(|command| comment(&format!("Then wait: {command}")));
             let head = stage.title() + &waits.collect::<String>();
-            let files = [(WHOLE, &stage.manifests), (CHANGED, &stage.changed)].into_iter();
+            let files = [(WHOLE, &stage.manifests), (CHANGED, &stage.changed), (RELEASED, &stage.released)].into_iter();
             files.filter(|(_, manifests)| !manifests.is_empty()).map(move |(name, manifests)| {
                 (format!("{}/{name}", stage.folder), format!("{head}{}", to_yaml(manifests)))
             })

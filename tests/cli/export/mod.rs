@@ -272,3 +272,14 @@ fn a_broken_file_stops_the_export_only_if_the_template_needs_it() {
     folder.write("app.yaml", &(folder.read("app.yaml") + "imports: [lib/t.yaml]"));
     refused(&folder, "oam", &[], &["wrong-value-type"]);
 }
+
+#[test]
+fn an_autoscaler_owns_the_number_of_replicas() {
+    let rollout = "    roll: {type: dcc.operational.simpleRollout, requirements: [attach-to: a],
+      properties: {batch: 1, replicas: 2, maxUnavailable: 0}}\n";
+    for (scaled, is_written) in [("attach-to: a", false), ("attach-to: b", true)] {
+        let folder = template(&[served("a"), served("b"), rollout.into(), scaling("up", ["1", "9"], scaled)], "");
+        let has = TARGETS.map(|target| export(&folder, target, &[]).clean().contains("replicas: 2"));
+        assert_eq!(has, [true, is_written, is_written]);
+    }
+}

@@ -92,7 +92,7 @@ fn a_view_has_only_its_roles_fields() {
         }
     }
     let strategy = json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": "50%", "maxUnavailable": 1}});
-    assert_eq!(view("kubernetes", "operator")[0]["spec"], json!({"replicas": 2, "strategy": strategy}));
+    assert_eq!(view("kubernetes", "operator")[0]["spec"], json!({"strategy": strategy}));
 }
 
 #[test]

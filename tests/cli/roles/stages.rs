@@ -183,3 +183,19 @@ fn the_folder_is_written_whole_and_over_nothing_of_the_users() {
     export("progressive_delivery", "out").says(2, &["output-exists"]);
     export("progressive_delivery", ".").says(2, &["output-is-input"]);
 }
+
+#[test]
+fn replicas_are_set_by_a_step_and_then_left_as_they_stand() {
+    let all = stages(WORDPRESS, "kubernetes", &[]);
+    let replicas = |stage: &Json| stage["manifests"][2]["spec"]["replicas"].clone();
+    assert_eq!(all.iter().map(replicas).collect::<Json>(), json!([null, 5, 5, null, null]));
+    let expected = json!([
+        ["kubectl", "apply", "set-last-applied", "-f", "04-deactivate_rollout/released.yaml"],
+        ["kubectl", "apply", "-f", "04-deactivate_rollout/changes.yaml"],
+    ]);
+    assert_eq!(all[3]["apply"], expected);
+    let folder = Folder::with(&[("s.yaml", WORDPRESS)]);
+    folder.run(&["export", "kubernetes", "s.yaml", "--workflow", "progressive_delivery", "-o", "out"]).says(0, &[]);
+    let released = folder.read("out/04-deactivate_rollout/released.yaml");
+    assert!(released.contains("maxSurge: '20%'") && !released.contains("replicas"), "{released}");
+}
