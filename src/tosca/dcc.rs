@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 use super::files::File;
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
+use crate::document::{Node, Shape};
 use crate::source::{SourceFile, Span};
 
 /// How the names of the profile's types start.
@@ -12,6 +13,20 @@ const PREFIX: &str = "dcc.";
 
 /// The code of the warning for a form that the profile's paper writes and TOSCA does not have.
 pub(super) const PAPER_FORM: &str = "nonstandard-form";
+
+/// The data type of a single value that is exported as text.
+pub(super) const TEXT: &str = "dcc.datatypes.text";
+
+/// A number is exported as it is spelt, but `True` is a boolean, whose text is `true`.
+pub(super) fn keeps_spelling(node: Node<'_>) -> Result<(), Diagnostic> {
+    match (node.shape(), node.spelling()) {
+        (Shape::Bool(flag), Some(spelt)) if spelt != flag.to_string() => {
+            let message = format!("`{spelt}` is a boolean, and is exported as `{flag}`");
+            Err(Diagnostic::warning("wrong-value-type", message).help(format!("write `'{spelt}'` or `{flag}`")))
+        }
+        _ => Ok(()),
+    }
+}
 
 pub(super) fn source() -> SourceFile {
     SourceFile::new("<dcc>", include_str!("libraries/dcc.yaml"))

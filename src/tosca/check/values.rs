@@ -15,6 +15,7 @@ use super::scalars::Units;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{Node, Shape};
 use crate::source::Span;
+use crate::tosca::dcc;
 use crate::tosca::quantity::{amount_of, example_of};
 use crate::tosca::simple::called_function;
 
@@ -243,6 +244,7 @@ impl<'a> Checker<'a> {
         let outcome = match (&order, base) {
             (Order::Units(units), _) => self.scalar(node, name, settings, units),
             (_, "list" | "map") => self.collection(node, base, entry, schema, settings),
+            (_, "") if name == dcc::TEXT => dcc::keeps_spelling(node),
             (_, "") => self.record(node, name),
             _ => self.primitive(node, base),
         };

@@ -283,3 +283,10 @@ fn an_autoscaler_owns_the_number_of_replicas() {
         assert_eq!(has, [true, is_written, is_written]);
     }
 }
+
+#[test]
+fn a_boolean_does_not_change_its_spelling_silently() {
+    let folder = template(&[workload("web", "args: ['TRUE', false], env: [{name: DEBUG, value: True}]", "")], "");
+    let yaml = export(&folder, "kubernetes", &[]).says(0, &["`True` is a boolean", "app.yaml:5:"]);
+    assert!(yaml.contains("['TRUE', 'false']") && yaml.contains("value: 'true'"), "{yaml}");
+}
