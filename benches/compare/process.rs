@@ -37,7 +37,7 @@ pub fn output(mut command: Command) -> String {
 
 fn run(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let used = command.stdout(Stdio::null()).spawn().and_then(Wait4::wait4).expect("it starts");
+    let used = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(Wait4::wait4).expect("it starts");
     assert!(used.status.success(), "{command:?} failed");
     Cost { seconds: start.elapsed().as_secs_f64(), megabytes: used.rusage.maxrss as f64 / 1e6 }
 }

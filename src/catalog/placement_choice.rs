@@ -11,7 +11,7 @@ use petgraph::unionfind::UnionFind;
 use super::placement::{Name, PlacedNode, Placement, PlacementOutcome, Resources, Shortfall};
 use super::placement_facts::{Stated, Topology, UNBOUNDED, position};
 use crate::placement::broker::{Amounts, Clouds, Job, Packing, Stack, fits};
-use crate::placement::conflict;
+use crate::placement::conflict::Finder;
 
 /// Subrequests that share stacks of nodes, with those stacks and the nodes of each.
 #[derive(Default)]
@@ -30,8 +30,9 @@ impl Stated {
         let clouds = self.clouds();
         let mut random = seed.map(fastrand::Rng::with_seed);
         let (mut jobs, mut owners, mut hosts) = (Vec::new(), Vec::new(), 0);
+        let mut finder = Finder::default();
         for bundle in self.bundles() {
-            let Some(mut contexts) = self.contexts_of(&bundle, &clouds) else { continue };
+            let Some(mut contexts) = self.contexts_of(&bundle, &clouds, &mut finder) else { continue };
             let Bundle { requests, mut stacks } = bundle;
             stacks.sort_by_key(|(stack, nodes)| {
                 (stack.contexts.len(), Reverse((stack.hosts, stack.demand)), nodes.first().copied())
@@ -154,10 +155,10 @@ impl Stated {
     }
 
     /// The contexts that the bundle may use, unless it is proven to have no place, which is then recorded.
-    fn contexts_of(&mut self, bundle: &Bundle, clouds: &Clouds) -> Option<Vec<usize>> {
+    fn contexts_of(&mut self, bundle: &Bundle, clouds: &Clouds, finder: &mut Finder) -> Option<Vec<usize>> {
         let Bundle { requests, stacks } = bundle;
         let mut faults: BTreeMap<_, _> =
-            requests.iter().filter_map(|&request| Some((request, self.fault_of(request, clouds)?))).collect();
+            requests.iter().filter_map(|&request| Some((request, self.fault_of(request, clouds, finder)?))).collect();
         let mut contexts = match self.is_random {
             true => self.common(requests),
             false => requests.iter().flat_map(|&request| &self.allowed[request]).copied().collect(),
@@ -211,12 +212,12 @@ impl Stated {
     }
 
     /// Why the subrequest has no context, whatever its nodes are.
-    fn fault_of(&self, request: usize, clouds: &Clouds) -> Option<Shortfall> {
+    fn fault_of(&self, request: usize, clouds: &Clouds, finder: &mut Finder) -> Option<Shortfall> {
         let (subrequest, allowed) = (&self.subrequests[request], &self.allowed[request]);
         if subrequest.eligible.is_empty() {
-            let lists: Vec<_> = subrequest.conditions.iter().map(|condition| &*condition.allowed).collect();
+            let lists: Vec<_> = subrequest.conditions.iter().map(|condition| &condition.allowed).collect();
             let (conflict, is_smallest) =
-                conflict::smallest(&lists).map_or((Vec::new(), true), |found| (found.conditions, found.is_smallest));
+                finder.smallest(&lists).map_or((Vec::new(), true), |found| (found.conditions, found.is_smallest));
             Some(Shortfall::NoContext { conflict, is_smallest })
         } else if allowed.is_empty() {
             Some(Shortfall::Vetoed)

@@ -3,7 +3,12 @@
 //! That is a set cover: each context must be ruled out by some condition. The search tries ever larger sets, and
 //! branches only on the conditions that rule out the first context that is left.
 
-/// How many contexts the search may look at before it settles for a set from which no condition can be dropped.
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+/// How many words of bitsets the search may read before it settles for a set from which no condition can be dropped.
 const MAX_WORK: usize = 5_000_000;
 
 /// Conditions that conflict, by their indexes.
@@ -13,8 +18,32 @@ pub(crate) struct Conflict {
     pub is_smallest: bool,
 }
 
-/// `allowed` has each condition's contexts in ascending order. There is no conflict if one context is in all of them.
-pub(crate) fn smallest<T: Ord>(allowed: &[&[T]]) -> Option<Conflict> {
+/// Keeps each rule's contexts as a bitset, since many subrequests name the same rules.
+#[derive(Default)]
+pub(crate) struct Finder {
+    numbers: HashMap<Arc<str>, usize>,
+    /// By the address of a list, which is kept beside its set so that no other can take that address.
+    sets: HashMap<*const [Arc<str>], (Contexts, FixedBitSet)>,
+}
+
+type Contexts = Arc<[Arc<str>]>;
+
+impl Finder {
+    /// `allowed` has each condition's contexts. There is no conflict if one context is in all of them.
+    pub fn smallest(&mut self, allowed: &[&Contexts]) -> Option<Conflict> {
+        let Self { numbers, sets } = self;
+        let mut number = |name: &Arc<str>| {
+            let next = numbers.len();
+            *numbers.entry(Arc::clone(name)).or_insert(next)
+        };
+        for &list in allowed {
+            sets.entry(Arc::as_ptr(list)).or_insert_with(|| (Arc::clone(list), list.iter().map(&mut number).collect()));
+        }
+        smallest(&allowed.iter().map(|&list| &sets[&Arc::as_ptr(list)].1).collect::<Vec<_>>())
+    }
+}
+
+fn smallest(allowed: &[&FixedBitSet]) -> Option<Conflict> {
     let mut kept: Vec<usize> = (0..allowed.len()).collect();
     if !conflicts(allowed, &kept) {
         return None;
@@ -28,8 +57,7 @@ pub(crate) fn smallest<T: Ord>(allowed: &[&[T]]) -> Option<Conflict> {
     let mut work = 0;
     let mut smaller = (1..kept.len()).flat_map(|size| (0..allowed.len()).map(move |first| (size, first)));
     let found = smaller.find_map(|(size, first)| {
-        let left: Vec<_> = allowed[first].iter().take_while(|_| work <= MAX_WORK).collect();
-        extend(allowed, &left, size - 1, &mut work).map(|others| [others, vec![first]].concat())
+        extend(allowed, allowed[first], size - 1, &mut work).map(|others| [others, vec![first]].concat())
     });
     let is_smallest = found.is_some() || work <= MAX_WORK;
     let mut conditions = found.unwrap_or(kept);
@@ -37,23 +65,20 @@ pub(crate) fn smallest<T: Ord>(allowed: &[&[T]]) -> Option<Conflict> {
     Some(Conflict { conditions, is_smallest })
 }
 
-fn conflicts<T: Ord>(allowed: &[&[T]], conditions: &[usize]) -> bool {
-    let is_common = |context| conditions.iter().all(|&other| allowed[other].binary_search(context).is_ok());
-    let narrowest = conditions.iter().map(|&condition| allowed[condition]).min_by_key(|contexts| contexts.len());
-    narrowest.is_some_and(|contexts| !contexts.iter().any(is_common))
+fn conflicts(allowed: &[&FixedBitSet], conditions: &[usize]) -> bool {
+    let Some((&first, others)) = conditions.split_first() else { return false };
+    others.iter().fold(allowed[first].clone(), |left, &other| &left & allowed[other]).is_clear()
 }
 
 /// At most `more` conditions that rule out all the contexts that are `left`.
-fn extend<T: Ord>(allowed: &[&[T]], left: &[&T], more: usize, work: &mut usize) -> Option<Vec<usize>> {
+fn extend(allowed: &[&FixedBitSet], left: &FixedBitSet, more: usize, work: &mut usize) -> Option<Vec<usize>> {
     if *work > MAX_WORK {
         return None;
     }
-    *work += left.len() + allowed.len();
-    let Some(first) = left.first() else { return Some(Vec::new()) };
+    *work += left.as_slice().len() + allowed.len();
+    let Some(first) = left.minimum() else { return Some(Vec::new()) };
     let more = more.checked_sub(1)?;
-    (0..allowed.len()).filter(|&next| allowed[next].binary_search(first).is_err()).find_map(|next| {
-        let left: Vec<_> =
-            left.iter().copied().filter(|context| allowed[next].binary_search(context).is_ok()).collect();
-        extend(allowed, &left, more, work).map(|others| [others, vec![next]].concat())
+    (0..allowed.len()).filter(|&next| !allowed[next].contains(first)).find_map(|next| {
+        extend(allowed, &(left & allowed[next]), more, work).map(|others| [others, vec![next]].concat())
     })
 }
