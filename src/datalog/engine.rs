@@ -260,7 +260,7 @@ impl Engine {
     }
 
     /// The work that the last query did, as the number of bindings that passed from one step of a plan to the next.
-    /// Unlike its time, this is the same on every run.
+    /// Unlike its time, this is the same on every run with the same number of cores.
     pub fn last_work(&self) -> u64 {
         self.evaluator.bindings
     }
