@@ -15,11 +15,22 @@ use crate::source::{FileId, Location, SourceFile, Sources, Span};
 /// How many candidates an error names.
 const LISTED: usize = 8;
 
+/// Up to `limit` of `items`, and then "and 3 more" if there are others.
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, limit: usize) -> Vec<String> {
+    let more = (items.len() > limit).then(|| format!("and {} more", items.len() - limit));
+    items.take(limit).chain(more).collect()
+}
+
+/// [`first_few`] on one line.
+pub(crate) fn in_line(items: impl ExactSizeIterator<Item = String>, limit: usize) -> String {
+    let mut shown = first_few(items, limit);
+    let more = shown.split_off(limit.min(shown.len()));
+    [vec![shown.join(", ")], more].concat().join(" ")
+}
+
 /// The first of `names` in backticks, and how many more there are.
 pub(crate) fn listing(names: &[impl AsRef<str>]) -> String {
-    let listed: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{}`", name.as_ref())).collect();
-    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
-    listed.join(", ") + &more
+    in_line(names.iter().map(|name| format!("`{}`", name.as_ref())), LISTED)
 }
 
 /// Text as it may reach a terminal or a picture: its control characters are spelt out.

@@ -7,16 +7,13 @@ use serde_json::{Value as Json, json};
 
 use super::{printable, write_columns};
 use crate::catalog::{CloudPool, DeployCondition, Placement, PlacementOutcome, Resources, Shortfall, Subrequest};
+use crate::diagnostic::in_line;
 
 /// How many names a line of text lists.
 const LISTED: usize = 12;
 
 fn list(names: &[Arc<str>]) -> String {
-    match names.len() {
-        0 => "none".to_owned(),
-        1..=LISTED => names.join(", "),
-        count => format!("{} and {} more", names[..LISTED].join(", "), count - LISTED),
-    }
+    if names.is_empty() { "none".to_owned() } else { in_line(names.iter().map(Arc::to_string), LISTED) }
 }
 
 /// Exact, in a unit in which it is short: a rounded demand could seem to fit.

@@ -13,7 +13,7 @@ use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
 use super::unit::{Need, Reference, Unit};
 use super::unknown::Unknown;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, in_line};
 use crate::source::Span;
 
 /// How many places, files or types a message lists.
@@ -334,9 +334,5 @@ fn merge_repeats(warnings: &[&Diagnostic]) -> Vec<Diagnostic> {
 }
 
 pub(super) fn list(names: &[&str]) -> String {
-    let listed: Vec<_> = names.iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
-    match names.len() - listed.len() {
-        0 => listed.join(", "),
-        more => format!("{} and {more} more", listed.join(", ")),
-    }
+    in_line(names.iter().map(|name| format!("`{name}`")), MAX_LISTED)
 }

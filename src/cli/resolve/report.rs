@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+use crate::diagnostic::first_few;
 use crate::emit::resolution::{Basis, Candidate, Report, Resolution};
 use crate::report::{finding_json, printable};
 
@@ -21,8 +22,8 @@ fn basis(basis: Basis) -> (&'static str, &'static str) {
 
 fn passed_over(candidates: &[Candidate], taken: &[String]) -> Vec<String> {
     let others: Vec<_> = candidates.iter().filter(|own| !taken.contains(&own.name)).collect();
-    let more = (others.len() > LISTED).then(|| format!("  and {} more", others.len() - LISTED));
-    others.iter().take(LISTED).map(|own| format!("  not taken: {}", own.describe())).chain(more).collect()
+    let lines = first_few(others.iter().map(|own| format!("not taken: {}", own.describe())), LISTED);
+    lines.iter().map(|line| format!("  {line}")).collect()
 }
 
 /// Nothing, unless the template was `written`: the errors have said why.

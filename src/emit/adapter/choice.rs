@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use super::pair::{Asked, Pair};
 use crate::catalog::Plan;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, first_few};
 
 /// What `--map` binds a property to whose value is to go nowhere.
 pub(super) const NOTHING: &str = "none";
@@ -48,8 +48,7 @@ pub(super) fn argument(text: &str) -> String {
 }
 
 fn listing(lines: impl ExactSizeIterator<Item = String>) -> String {
-    let more = if lines.len() > LISTED { format!("\n  and {} more", lines.len() - LISTED) } else { String::new() };
-    lines.take(LISTED).map(|line| format!("\n  {line}")).collect::<String>() + &more
+    first_few(lines, LISTED).iter().map(|line| format!("\n  {line}")).collect()
 }
 
 struct Chooser<'p, 'c> {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::files::Origin;
 use super::report::{Basis, Candidate, Question, Report, Verdict};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, first_few};
 
 /// How many candidates a message lists. The JSON report has them all.
 const LISTED: usize = 20;
@@ -33,8 +33,7 @@ pub(super) type Picked = (Vec<String>, Basis);
 fn listing(candidates: &[Candidate]) -> String {
     let mut sorted: Vec<_> = candidates.iter().collect();
     sorted.sort_by_key(|candidate| candidate.verdict);
-    let more = (sorted.len() > LISTED).then(|| format!("and {} more", sorted.len() - LISTED));
-    let lines = sorted.into_iter().take(LISTED).map(Candidate::describe).chain(more);
+    let lines = first_few(sorted.into_iter().map(Candidate::describe), LISTED).into_iter();
     lines.map(|line| line.replace(char::is_control, "\u{fffd}") + "\n").collect()
 }
 

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use super::{Branch, Drawing, place};
 use crate::datalog::{Premise, Proof};
+use crate::diagnostic::{first_few, in_line};
 use crate::source::Sources;
 
 /// A step this far from its root starts a tree of its own, so that no depth makes lines long or the stack deep.
@@ -47,11 +48,6 @@ fn steps_of(premises: &[Premise], steps: &mut Vec<usize>) {
             Premise::Cases { cases, .. } => cases.iter().for_each(|case| steps_of(case, steps)),
         }
     }
-}
-
-fn first_few(items: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
-    let more = (items.len() > MAX_PLACES).then(|| format!("and {} more", items.len() - MAX_PLACES));
-    items.take(MAX_PLACES).chain(more).collect::<Vec<_>>().join(separator)
 }
 
 impl Painter<'_> {
@@ -123,8 +119,8 @@ impl Painter<'_> {
             }
         }
         let files = places.iter().map(|(file, lines)| {
-            format!("{}:{}", file.escape_debug(), first_few(lines.iter().map(usize::to_string), ", "))
+            format!("{}:{}", file.escape_debug(), in_line(lines.iter().map(usize::to_string), MAX_PLACES))
         });
-        if places.is_empty() { "...".to_owned() } else { format!("... [{}]", first_few(files, "; ")) }
+        if places.is_empty() { "...".to_owned() } else { format!("... [{}]", first_few(files, MAX_PLACES).join("; ")) }
     }
 }

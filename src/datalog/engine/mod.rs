@@ -1,5 +1,7 @@
 //! The engine's one entry type. Every change is checked in full before any of it takes effect.
 
+mod waking;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -77,14 +79,6 @@ impl Engine {
         self.load_into(Namespace::Library, files.into_iter().map(Arc::new).collect())
     }
 
-    /// Like [`Self::load_library`], for valid files with nothing but declarations, facts and rules. A fact or a rule is
-    /// parsed only once something needs it.
-    pub(crate) fn load_dormant_library(&mut self, files: Vec<SourceFile>) -> Result<Script, Diagnostics> {
-        let Change { program, diagnostics, .. } = self.change(Namespace::Library, |loader| loader.skim(files))?;
-        self.commit(program, BTreeMap::new()).map_err(|error| self.report(error))?;
-        Ok(Script { warnings: Diagnostics::new(diagnostics, &self.sources), ..Script::default() })
-    }
-
     fn load_into(&mut self, namespace: Namespace, files: Vec<Arc<SourceFile>>) -> Result<Script, Diagnostics> {
         let (known, mut only_asks) = (self.program.clone(), false);
         let Change { program, facts, actions, diagnostics } = self.change(namespace, |loader| {
@@ -112,32 +106,6 @@ impl Engine {
             }
             change => Ok(change),
         }
-    }
-
-    /// Parses the whole library now, so that no later query waits for it.
-    #[cfg(feature = "cli")]
-    pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
-        self.wake((0..self.program.len()).map(PredicateId).collect(), Waking::All)
-    }
-
-    /// Puts into effect the dormant statements beneath `roots`.
-    fn wake(&mut self, roots: Vec<PredicateId>, waking: Waking) -> Result<(), Diagnostics> {
-        let only_live = waking != Waking::All;
-        if self.program.dormant.is_empty() || (only_live && roots.iter().all(|root| self.settled.contains(root.0))) {
-            return Ok(());
-        }
-        let live = only_live.then(|| self.program.live(waking, &self.evaluator.database, &self.calculator.values));
-        let mut reached = FixedBitSet::new();
-        let Change { program, facts, .. } =
-            self.change(Namespace::Library, |loader| loader.wake(roots, live.as_ref(), &mut reached))?;
-        // Unless a predicate that may have results gains a statement, they are all still right.
-        let gaining = program.clauses[self.program.clauses.len()..].iter().map(|clause| &clause.predicate);
-        let keeps_results = gaining.chain(facts.keys()).all(|id| !self.evaluated.contains(id.0));
-        let settled = std::mem::take(&mut self.settled);
-        self.commit_keeping(program, facts, keeps_results).map_err(|error| self.report(error))?;
-        self.settled = &settled | &reached;
-        self.evaluated.union_with(&reached);
-        Ok(())
     }
 
     /// Adds facts of predicates that are declared already. A name means the library's predicate, if it has one.
@@ -200,12 +168,6 @@ impl Engine {
             Ok(Query { text: text.to_owned(), rules, headings })
         });
         outcome.map_err(|error| self.report(error))
-    }
-
-    /// Wakes the rules for several queries in one change, which costs less than one for each.
-    pub(crate) fn foresee<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<(), Diagnostics> {
-        let queries = texts.into_iter().map(|text| self.prepare(text)).collect::<Result<Vec<_>, _>>()?;
-        self.wake(queries.iter().flat_map(|query| reads(&query.rules)).collect(), Waking::Fewest)
     }
 
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
