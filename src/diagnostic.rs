@@ -146,6 +146,10 @@ impl Diagnostic {
         self.severity
     }
 
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// The stable name of this kind of finding.
     pub fn code(&self) -> &str {
         &self.code
@@ -198,7 +202,7 @@ impl Diagnostics {
 
     /// Whether any is an error.
     pub fn has_errors(&self) -> bool {
-        self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+        self.list.iter().any(Diagnostic::is_error)
     }
 
     /// The file, line and column of one of these diagnostics.

@@ -88,6 +88,6 @@ impl Catalog {
 }
 
 /// A name as it stands in a query.
-pub(super) fn literal(name: &str) -> String {
+pub(crate) fn literal(name: &str) -> String {
     crate::datalog::Value::from(name).literal().to_string()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Catalog;
 use super::placement_facts::Stated;
-use crate::diagnostic::{Diagnostics, Severity};
+use crate::diagnostic::Diagnostics;
 use crate::placement::broker::Amounts;
 
 /// A name that many rows share.
@@ -207,7 +207,7 @@ impl Catalog {
     /// ```
     pub fn place(&mut self, options: &PlacementOptions) -> Result<Placement, Diagnostics> {
         if self.findings.has_errors() {
-            return Err(self.findings.filtered(|found| found.severity() == Severity::Error));
+            return Err(self.findings.filtered(|found| found.is_error()));
         }
         let stated = Stated::ask(self, options.service.as_deref())?;
         // Any JSON reader holds 32 bits exactly.

@@ -120,7 +120,7 @@ impl Search {
             names,
         };
         for row in steps.rows() {
-            let [place, holder, interface, name] = std::array::from_fn(|column| row[column].to_string());
+            let [place, holder, interface, name] = row.texts();
             let operation = Operation { place, holder, interface, name };
             if search.operations.last() != Some(&operation) {
                 search.operations.push(operation);

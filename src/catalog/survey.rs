@@ -108,7 +108,7 @@ impl Catalog {
     /// The answers to a library query with `N` columns, as text.
     pub(super) fn texts<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
         let answers = self.engine.query_library(query)?;
-        Ok(answers.rows().map(|row| std::array::from_fn(|column| row[column].to_string())).collect())
+        Ok(answers.rows().map(|row| row.texts()).collect())
     }
 
     /// The values of `S` and `N` that match at `level`, or at any, each pair with its best level. `subject` fixes one.

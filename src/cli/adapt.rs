@@ -10,8 +10,8 @@ use super::args::{Options, TextOrJson};
 use super::console::{Status, diagnose, note, print, report_loading};
 use super::folder::Draft;
 use super::inputs::pair;
-use crate::datalog::Value;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::catalog::literal;
+use crate::diagnostic::Diagnostic;
 use crate::emit::adapter::{Adapter, AdapterOptions, Binding};
 use crate::report::{printable, write_columns};
 use crate::tosca::ImportOptions;
@@ -59,8 +59,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let inherited = verify(&adapter, draft.path(), options)?;
     draft.commit()?;
 
-    let query =
-        format!("best_match({}, {}, Level)?", Value::from(&*service).literal(), Value::from(&*node_type).literal());
+    let query = format!("best_match({}, {}, Level)?", literal(&service), literal(&node_type));
     let level = catalog.query(&query)?.values().first().map(ToString::to_string);
     let report = Report { service, node_type, level, folder: &arguments.output, adapter };
     print(|out| if arguments.report.is_json() { writeln!(out, "{:#}", report.json()) } else { report.text(out) })?;
@@ -76,11 +75,11 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
 /// of errors in the files that were copied.
 fn verify(adapter: &Adapter, folder: &Path, options: &Options) -> Outcome<usize> {
     let alone = options.catalog(&[folder.to_owned()]).imports(ImportOptions::default());
-    let errors = alone.check()?.filtered(|found| found.severity() == Severity::Error);
+    let errors = alone.check()?.filtered(|found| found.is_error());
     let own =
         errors.filtered(|found| errors.location(found).is_some_and(|at| Path::new(at.file).parent() == Some(folder)));
-    let entry = Value::from(&*folder.join(&adapter.entry).display().to_string());
-    let query = format!("service_file(S, {}), substitution_type(S, N), matches(S, N, exact)?", entry.literal());
+    let entry = literal(&folder.join(&adapter.entry).display().to_string());
+    let query = format!("service_file(S, {entry}), substitution_type(S, N), matches(S, N, exact)?");
     if own.is_empty() && !alone.load()?.query(&query)?.is_empty() {
         return Ok(errors.iter().count());
     }

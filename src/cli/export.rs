@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::args::{Options, formats};
 use super::console::{Status, diagnose, note, print};
 use super::inputs::InputValues;
+use super::subject::Subject;
 use super::{Outcome, files, stages};
 use crate::catalog::Catalog;
 use crate::emit::export::{Application, Platform, Target, View, comment, to_list, to_yaml};
@@ -21,14 +22,8 @@ use crate::report::Format;
 pub(super) struct Arguments {
     /// What the manifests are for
     target: Target,
-    /// The service template, or a CSAR
-    template: PathBuf,
-    /// Files and folders of the types that it needs, and .dl files that map them
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The service to export, where the template holds several
-    #[arg(long, value_name = "S")]
-    service: Option<String>,
+    #[command(flatten)]
+    subject: Subject,
     /// How the manifests are written [default: json if FILE ends in .json, else yaml]
     #[arg(long, value_parser = formats(&[
         ("yaml", "One document for each object"),
@@ -59,13 +54,13 @@ impl Arguments {
 
     /// The files, once they are validated. An error in a file other than the template leaves only that file out.
     fn load(&self, options: &Options) -> Outcome<Option<(Catalog, Status)>> {
-        let builder = options.catalog(&[std::slice::from_ref(&self.template), &self.paths].concat());
+        let builder = self.subject.builder(options);
         let mut catalog = builder.load_checked(self.strict)?;
         diagnose(catalog.findings());
         if !catalog.findings().has_errors() {
             return Ok(Some((catalog, Status::Done)));
         }
-        let is_needed = Service::rests_on_errors(&mut catalog, &self.template);
+        let is_needed = Service::rests_on_errors(&mut catalog, &self.subject.template);
         Ok(if is_needed { None } else { Some((builder.load()?, Status::Finding)) })
     }
 
@@ -76,10 +71,10 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let Arguments { target, template, service, output, inputs, role, workflow, .. } = arguments;
+    let Arguments { target, subject, output, inputs, role, workflow, .. } = arguments;
     let mut given = inputs.read()?;
     let Some((mut catalog, status)) = arguments.load(options)? else { return arguments.refuse() };
-    let Some(mut service) = Service::find(&mut catalog, template, service.as_deref())? else {
+    let Some(mut service) = subject.find(&mut catalog)? else {
         return arguments.refuse();
     };
     role.iter().try_for_each(|role| service.know_role(role))?;

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::Outcome;
 use crate::catalog::read;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Tree};
 use crate::source::Sources;
 
@@ -62,7 +62,7 @@ impl InputValues {
                 }
                 Err(error) => errors.push(error),
             }
-            if errors.iter().any(|found| found.severity() == Severity::Error) {
+            if errors.iter().any(|found| found.is_error()) {
                 return Err(Diagnostics::new(errors, &sources).into());
             }
         }

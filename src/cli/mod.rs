@@ -21,6 +21,7 @@ mod rules;
 mod run;
 mod since;
 mod stages;
+mod subject;
 mod usage;
 
 use std::process::ExitCode;

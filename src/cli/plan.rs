@@ -6,23 +6,17 @@ use std::path::{Path, PathBuf};
 use super::args::{Options, formats};
 use super::console::{Status, diagnose, note, print, report_loading};
 use super::inputs::InputValues;
+use super::subject::Subject;
 use super::{Outcome, files};
 use crate::emit::plan::{Job, Place, Plan, Task};
-use crate::emit::service::Service;
 use crate::report::{Format, write_columns};
 
 /// Work out the order in which a template's nodes are provisioned, for people or for a BPMN engine
 #[derive(clap::Args)]
 #[command(after_help = "Example: toscalog plan examples/placement/wordpress.yaml --format bpmn -o wordpress.bpmn")]
 pub(super) struct Arguments {
-    /// The service template, or a CSAR
-    template: PathBuf,
-    /// Files and folders of the types that it needs, and .dl files
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The service to plan, where the template holds several
-    #[arg(long, value_name = "S")]
-    service: Option<String>,
+    #[command(flatten)]
+    subject: Subject,
     /// How the plan is written [default: what the extension of FILE says, else text]
     #[arg(long, value_parser = formats(&[
         ("text", "A table, for people"),
@@ -63,16 +57,16 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let Arguments { template, paths, service, output, placement, inputs, leave_open, leave_unplaced, .. } = arguments;
+    let Arguments { subject, output, placement, inputs, leave_open, leave_unplaced, .. } = arguments;
     let job = Job {
         inputs: &inputs.read()?,
         placement: placement.as_deref(),
         leave_open: *leave_open,
         leave_unplaced: *leave_unplaced,
     };
-    let mut catalog = options.catalog(&[std::slice::from_ref(template), paths].concat()).load()?;
+    let mut catalog = subject.builder(options).load()?;
     let status = report_loading(&catalog);
-    let Some(mut service) = Service::find(&mut catalog, template, service.as_deref())? else {
+    let Some(mut service) = subject.find(&mut catalog)? else {
         return Ok(Status::Finding);
     };
     let (plan, mut findings) = Plan::new(&mut service, &job)?;

@@ -22,9 +22,7 @@ pub(super) fn inspect(engine: &mut Engine, query: &str, plans: bool) -> Outcome<
     let query = engine.prepare(query)?;
     engine.start_profile();
     let (answers, profiles) = (engine.run(&query), engine.take_profile());
-    let write = if plans { write_plans } else { write_costs };
-    let mut text = Vec::new();
-    _ = write(&profiles, engine.sources(), &mut text);
-    print(|out| std::io::Write::write_all(out, &text))?;
+    let sources = engine.sources();
+    print(|out| if plans { write_plans(&profiles, sources, out) } else { write_costs(&profiles, sources, out) })?;
     Ok(answers.map(drop)?)
 }

@@ -75,6 +75,11 @@ impl<'a> Row<'a> {
         self.places().map(|place| &self.values[place])
     }
 
+    /// The first `N` values, as text.
+    pub(crate) fn texts<const N: usize>(self) -> [String; N] {
+        std::array::from_fn(|column| self[column].to_string())
+    }
+
     /// Where each of the row's values stands in [`Answers::values`].
     pub fn places(self) -> impl ExactSizeIterator<Item = usize> {
         self.cells.iter().map(|&cell| cell as usize)

@@ -19,7 +19,7 @@ use super::query::{Action, Query};
 use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Declaration, Input, Name, Statement, StatementKind, Visit};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// Past this many errors, more would not be read.
@@ -79,7 +79,7 @@ impl Loader<'_> {
     }
 
     fn errors(&self) -> usize {
-        self.change.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count()
+        self.change.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
     }
 
     /// Records `error`, and says whether to go on.

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Node;
-use crate::diagnostic::{Diagnostic, Severity, listing};
+use crate::diagnostic::{Diagnostic, listing};
 use crate::source::Span;
 
 /// A suggestion compares a name with every candidate, so only the first faults of a file get one.
@@ -25,7 +25,7 @@ pub(crate) struct Name<'d> {
 
 impl<F> Reading<F> {
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|found| found.severity() == Severity::Error)
+        self.diagnostics.iter().any(|found| found.is_error())
     }
 
     pub fn wrong_shape(&mut self, node: Node<'_>, message: impl Into<String>, help: &str) {

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 
 use super::{dot, mermaid};
-use crate::catalog::{Catalog, Configuration, Counterexample, ProtocolAction};
+use crate::catalog::{Catalog, Configuration, Counterexample, ProtocolAction, literal};
 use crate::datalog::Value;
 use crate::diagnostic::Diagnostics;
 
@@ -58,7 +58,7 @@ fn listed(verb: &str, set: &Value) -> Option<String> {
 
 impl Diagram {
     pub fn of(catalog: &mut Catalog, protocol: &str, title: String) -> Result<Self, Diagnostics> {
-        let name = Value::from(protocol).literal().to_string();
+        let name = literal(protocol);
         let mut ask = |predicate: &str, columns: &str| {
             catalog.engine().query_library(&format!("{predicate}({name}, {columns})?"))
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
-use crate::catalog::{Catalog, is_rule_file};
+use crate::catalog::{self, Catalog, is_rule_file};
 use crate::datalog::{Answers, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::source::{SourceFile, Span};
@@ -40,17 +40,17 @@ impl Findings {
 
     /// The errors, without their places.
     pub fn errors(self) -> impl Iterator<Item = Diagnostic> {
-        self.0.into_iter().map(|(_, finding)| finding).filter(|finding| finding.severity() == Severity::Error)
+        self.0.into_iter().map(|(_, finding)| finding).filter(|finding| finding.is_error())
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|(_, finding)| finding.severity() == Severity::Error)
+        self.0.iter().any(|(_, finding)| finding.is_error())
     }
 }
 
 /// The text as a query of [`Service::ask`] spells it.
 pub(crate) fn literal(text: &str) -> String {
-    Value::from(text).literal().to_string().replace('$', "\\u{24}")
+    catalog::literal(text).replace('$', "\\u{24}")
 }
 
 /// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
@@ -82,7 +82,7 @@ impl<'c> Service<'c> {
         }
         let findings = catalog.findings();
         let is_own = |found: &Diagnostic| findings.location(found).is_none_or(|at| lies_in(at.file, template));
-        if findings.iter().any(|found| found.severity() == Severity::Error && is_own(found)) {
+        if findings.iter().any(|found| found.is_error() && is_own(found)) {
             return Ok(None);
         }
         let mut own = Self { catalog, name: String::new() };
@@ -119,7 +119,7 @@ impl<'c> Service<'c> {
         }
         let is_needed =
             |span: Span| needed.contains(&span.file()) || is_rule_file(Path::new(sources.get(span.file()).name()));
-        let is_fatal = |found: &Diagnostic| found.severity() == Severity::Error && found.span().is_none_or(is_needed);
+        let is_fatal = |found: &Diagnostic| found.is_error() && found.span().is_none_or(is_needed);
         findings.iter().any(is_fatal)
     }
 
@@ -129,13 +129,13 @@ impl<'c> Service<'c> {
 
     /// Answers a query of the library, in which `$S` stands for the service.
     pub fn ask(&mut self, query: &str) -> Result<Answers, Diagnostics> {
-        let name = Value::from(&self.name).literal().to_string();
+        let name = catalog::literal(&self.name);
         self.catalog.engine().query_library(&query.replace("$S", &name))
     }
 
     /// The same, with each value as text.
     pub fn texts<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
-        Ok(self.ask(query)?.rows().map(|row| std::array::from_fn(|column| row[column].to_string())).collect())
+        Ok(self.ask(query)?.rows().map(|row| row.texts()).collect())
     }
 
     pub fn failure(&mut self, error: Diagnostic) -> Diagnostics {

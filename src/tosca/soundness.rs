@@ -13,7 +13,7 @@ use super::normative::is_primitive_in_2;
 use super::scope::{ChoiceId, Resolution};
 use super::unit::{Need, Reference, Unit};
 use super::unknown::Unknown;
-use crate::diagnostic::{Diagnostic, Severity, in_line};
+use crate::diagnostic::{Diagnostic, in_line};
 use crate::source::Span;
 
 /// How many places, files or types a message lists.
@@ -73,8 +73,7 @@ impl Soundness {
                 .filter(|link| !link.is_hint)
                 .for_each(|link| importers[link.file].push((index, link.span)));
         }
-        let is_fatal =
-            |found: &Diagnostic| found.severity() == Severity::Error && !LOCAL_ERRORS.contains(&found.code());
+        let is_fatal = |found: &Diagnostic| found.is_error() && !LOCAL_ERRORS.contains(&found.code());
         let is_faulty = |unit: &Unit| match purpose {
             Purpose::Answers => unit.has_errors(),
             Purpose::Check => unit.is_refused || unit.diagnostics.iter().any(is_fatal),
@@ -109,7 +108,7 @@ impl Soundness {
     }
 
     fn note(&mut self, file: usize, finding: Diagnostic) {
-        if finding.severity() == Severity::Error && self.purpose == Purpose::Answers {
+        if finding.is_error() && self.purpose == Purpose::Answers {
             self.states[file] = State::Faulty;
         }
         self.findings[file].push(finding);
@@ -261,11 +260,7 @@ impl Soundness {
                 State::Faulty => {
                     // A template and its copies report the same slip.
                     let mut seen = HashSet::new();
-                    errors.extend(
-                        findings
-                            .filter(|finding| finding.severity() == Severity::Error && seen.insert(*finding))
-                            .cloned(),
-                    );
+                    errors.extend(findings.filter(|finding| finding.is_error() && seen.insert(*finding)).cloned());
                     errors.extend(broken_dependency(&file.name, &dependents[index]));
                 }
                 State::Dependent { .. } => {}

@@ -6,7 +6,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// Offsets into a unit's text are 32 bits wide, and nested values multiply a file's size.
@@ -213,7 +213,7 @@ impl Unit {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+        self.diagnostics.iter().any(|diagnostic| diagnostic.is_error())
     }
 
     pub fn str(&self, text: Text) -> &str {

@@ -78,6 +78,12 @@ ready(web)  fails
 }
 
 #[test]
+fn a_file_is_named_as_it_is_spelt() {
+    let proof = Folder::with(&[("ann's.dl", RULES)]).run(&["explain", "up(db)", "ann's.dl"]).clean();
+    assert_eq!(proof, "true\nup(db)  [ann's.dl:2]\n");
+}
+
+#[test]
 fn json_lists_each_step_after_its_premises() {
     let read = |fact| serde_json::from_str::<Value>(&explain(fact, &["--format", "json"])).unwrap();
     let stated = json!({ "predicate": "needs", "values": ["db", "disk"], "file": "r.dl", "line": 1, "column": 36, "premises": null });

@@ -131,7 +131,7 @@ impl Repl<'_> {
                 Err(Failure::Diagnostics(errors)) => {
                     self.failed = true;
                     diagnose(&errors);
-                    let places = errors.iter().filter(|error| error.severity() == Severity::Error);
+                    let places = errors.iter().filter(|error| error.is_error());
                     let places: Vec<_> = places.filter_map(|error| errors.location(error)).collect();
                     let before = waiting.len();
                     waiting.retain(|(_, lines)| !places.iter().any(|at| at.file == INPUT && lines.contains(&at.line)));

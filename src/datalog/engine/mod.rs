@@ -28,7 +28,7 @@ use super::syntax::Parser;
 use super::syntax::ast::{Statement, StatementKind};
 use super::value::Value;
 use super::wake::reads;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Sources};
 
 /// Facts and rules, and the results that queries have derived from them so far.
@@ -101,7 +101,7 @@ impl Engine {
         let mut loader = Loader { sources, calculator, functions, facts_folder, namespace, change };
         with_room(|| work(&mut loader));
         match loader.change {
-            change if change.diagnostics.iter().any(|found| found.severity() == Severity::Error) => {
+            change if change.diagnostics.iter().any(|found| found.is_error()) => {
                 Err(Diagnostics::new(change.diagnostics, &self.sources))
             }
             change => Ok(change),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::catalog::Catalog;
 pub(super) use crate::catalog::spelling;
-use crate::datalog::{Answers, Value};
+use crate::catalog::{Catalog, literal};
+use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, Sources, Span};
 
@@ -32,14 +32,14 @@ impl<'c> Pair<'c> {
                 b'N' => &self.node_type,
                 digit => arguments[usize::from(digit - b'0')],
             };
-            text += &format!("{}{}", Value::from(argument).literal(), &part[1..]);
+            text += &format!("{}{}", literal(argument), &part[1..]);
         }
         self.catalog.engine().query_library(&text)
     }
 
     pub fn rows<const N: usize>(&mut self, query: &str, arguments: &[&str]) -> Asked<Vec<[String; N]>> {
         let answers = self.answers(query, arguments)?;
-        Ok(answers.rows().map(|row| std::array::from_fn(|column| row[column].to_string())).collect())
+        Ok(answers.rows().map(|row| row.texts()).collect())
     }
 
     /// The answers to a query with one variable.

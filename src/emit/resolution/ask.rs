@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::trees::{Syntax, name};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, literal};
 use crate::datalog::{Facts, Scalar, Value};
 use crate::diagnostic::Diagnostics;
 use crate::document::{Document, Tree};
@@ -41,11 +41,6 @@ pub(super) struct Asker {
     serving: HashMap<[String; 4], Vec<String>>,
 }
 
-/// A name as it stands in a query.
-pub(super) fn quoted(name: &str) -> String {
-    Value::from(name).literal().to_string()
-}
-
 impl Asker {
     pub fn new(catalog: Catalog, syntax: Syntax) -> Self {
         Self { catalog, syntax, facts: Facts::default(), types: HashMap::new(), serving: HashMap::new() }
@@ -75,7 +70,7 @@ impl Asker {
         if let Some(known) = self.types.get(id) {
             return Ok(Rc::clone(known));
         }
-        let t = quoted(id);
+        let t = literal(id);
         let spelling = self.rows(&format!("type_spelling({t}, S)"))?.pop().map_or_else(|| id.to_owned(), |[own]| own);
         let features = self.rows(&format!("inherited_feature({t}, Kind, Name)"))?.into_iter().map(Into::into).collect();
         let bounds = self.rows(&format!("requirement_occurrences({t}, Name, _, Max)"))?;
@@ -133,7 +128,7 @@ impl Asker {
         }
         let key = [&source.id, requirement, &target.id, given].map(str::to_owned);
         if !self.serving.contains_key(&key) {
-            let [source, requirement, target, given] = key.each_ref().map(|part| quoted(part));
+            let [source, requirement, target, given] = key.each_ref().map(|part| literal(part));
             let found = self.rows(&format!(
                 "type_serves({source}, {requirement}, {target}, C), ({given} = \"\" ; capability_called({target}, _Type, C), \
                  type_spelling(_Type, _Own), ends_with(_Own, regex_replace({given}, \"^.*:\", \"\")))"

@@ -38,7 +38,7 @@ pub(crate) use self::report::{Basis, Candidate, Report};
 use self::template::Template;
 use self::topology::{Section, Topology};
 use self::trees::Syntax;
-use crate::catalog::{Catalog, CatalogBuilder};
+use crate::catalog::{Catalog, CatalogBuilder, literal};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Tree;
 use crate::emit::adapter::AdapterOptions;
@@ -125,10 +125,6 @@ struct Resolver<'j> {
     /// The inputs that have been replaced by their values.
     settled: Section,
     report: Report,
-}
-
-fn is_error(found: &Diagnostic) -> bool {
-    found.severity() == Severity::Error
 }
 
 /// The `Err` is for a job that could not be done.
@@ -273,14 +269,14 @@ impl<'j> Resolver<'j> {
         *draft.entry("metadata") = Tree::map([("template_name", DRAFT)]);
         let name = self.memory_name();
         let mut catalog = self.loader.clone().text(&name, &draft.to_yaml()).load()?;
-        if catalog.engine().query_library(&format!("service({})", ask::quoted(DRAFT)))?.is_empty() {
-            return Err(Stop::Invalid(catalog.findings().filtered(is_error)));
+        if catalog.engine().query_library(&format!("service({})", literal(DRAFT)))?.is_empty() {
+            return Err(Stop::Invalid(catalog.findings().filtered(Diagnostic::is_error)));
         }
         Ok(Asker::new(catalog, self.syntax))
     }
 
     /// Stops if there has been an error.
     fn go_on(&self) -> Result<(), Stop> {
-        if self.report.findings.iter().any(is_error) { Err(Stop::Reported) } else { Ok(()) }
+        if self.report.findings.iter().any(Diagnostic::is_error) { Err(Stop::Reported) } else { Ok(()) }
     }
 }

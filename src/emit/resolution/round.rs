@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::adapters::Adapted;
-use super::ask::{Asker, quoted};
+use super::ask::Asker;
 use super::calls::Paths;
 use super::choices::Subject;
 use super::links::{self, NodeTypes};
@@ -16,7 +16,7 @@ use super::substitute::Substitute;
 use super::trees::name;
 use super::values::Inputs;
 use super::{DRAFT, Resolver, Stop, mentions};
-use crate::catalog::spelling;
+use crate::catalog::{literal, spelling};
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
 use crate::emit::adapter::whereabouts;
@@ -71,7 +71,7 @@ impl Resolver<'_> {
                 asker.state("draft_presumed", &[node]);
             }
         }
-        for [node, requirement] in asker.rows(&format!("mapped_requirement({}, _, Node, Name)", quoted(DRAFT)))? {
+        for [node, requirement] in asker.rows(&format!("mapped_requirement({}, _, Node, Name)", literal(DRAFT)))? {
             asker.state("draft_mapped", &[&node, &requirement]);
         }
         Ok(())

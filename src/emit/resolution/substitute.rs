@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::ask::{Asker, NodeType, quoted};
+use super::ask::{Asker, NodeType};
 use super::files::Origin;
 use super::topology::Topology;
 use super::trees::{Edit, name};
+use crate::catalog::literal;
 use crate::diagnostic::Diagnostics;
 use crate::document::Tree;
 
@@ -53,13 +54,13 @@ pub(super) struct Substitute {
 impl Substitute {
     pub fn new(service: &str, mut topology: Topology, asker: &mut Asker) -> Result<Self, Diagnostics> {
         let mappings = topology.mappings.take().expect("a candidate has substitution mappings");
-        let s = quoted(service);
+        let s = literal(service);
         let mut types = HashMap::new();
         for [node, id] in asker.rows(&format!("node({s}, Node, Type)"))? {
             types.insert(node, asker.node_type(&id)?);
         }
         for (own, policy) in topology.policies.iter_mut().filter(|(_, policy)| policy.body.child("targets").is_none()) {
-            for [node] in asker.rows(&format!("governed_node({s}, {}, Node)", quoted(own)))? {
+            for [node] in asker.rows(&format!("governed_node({s}, {}, Node)", literal(own)))? {
                 policy.body.append("targets", [node.into()]);
             }
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::files::Files;
 use super::trees::Edit;
-use super::{Job, Stop, is_error};
+use super::{Job, Stop};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
@@ -30,7 +30,7 @@ impl Template {
         if own.len() > 1 {
             own.retain(|(_, is_substitute)| !is_substitute);
         }
-        let errors = job.loader.clone().path(&job.template).check()?.filtered(is_error);
+        let errors = job.loader.clone().path(&job.template).check()?.filtered(Diagnostic::is_error);
         let [(file, _)] = own[..] else {
             if own.is_empty() && !errors.is_empty() {
                 return Err(Stop::Invalid(errors));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::ask::Asker;
 use super::topology::Topology;
 use super::trees::name;
-use super::{HEADER, Resolver, Stop, is_error};
+use super::{HEADER, Resolver, Stop};
 use crate::catalog::spelling;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Node};
@@ -65,7 +65,7 @@ impl Resolver<'_> {
     }
 
     fn errors(&self, text: &str) -> Result<Diagnostics, Diagnostics> {
-        Ok(self.job.loader.clone().text(&self.memory_name(), text).check()?.filtered(is_error))
+        Ok(self.job.loader.clone().text(&self.memory_name(), text).check()?.filtered(Diagnostic::is_error))
     }
 
     /// The errors of `text`, each at the place that its part came from. If one has no such place, all stay as they are.

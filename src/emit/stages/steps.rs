@@ -105,7 +105,7 @@ impl Workflow {
         }
         let query = of_steps("step_change(Step, Index, _, Node, Property, Selector, Key, How, Argument)");
         for row in service.ask(&query)?.rows() {
-            let [step, index, node, property, selector, key, how, name] = std::array::from_fn(|at| row[at].to_string());
+            let [step, index, node, property, selector, key, how, name] = row.texts();
             let edit = match how.as_str() {
                 "input" if let Some(value) = argument(&step, &index, &node, &name) => Edit::Set(value.clone()),
                 "value" => Edit::Set(json(&row[7], "")),

@@ -38,7 +38,7 @@ pub(crate) fn workflow_arguments(
     let query = format!("workflow_step(Step, {workflow}, _), written_argument(Step, Index, Node, Name, Value, Form)");
     let mut arguments = HashMap::new();
     for row in service.ask(&query)?.rows() {
-        let key: [String; 4] = std::array::from_fn(|column| row[column].to_string());
+        let key: [String; 4] = row.texts();
         evaluator.site = Some(format!("{}/activities/{}/{}", key[0], key[1], key[3]));
         let value = evaluator.evaluate(&key[2], json(&row[4], &row[5].to_string()));
         arguments.insert(key, value);

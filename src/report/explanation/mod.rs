@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 pub(crate) use self::json::write as write_json;
 use crate::datalog::Explanation;
+use crate::diagnostic::printable;
 use crate::source::{Sources, Span};
 
 /// Through how many rules a missing fact is traced, unless the user says.
@@ -51,7 +52,7 @@ struct Drawing {
 
 fn place(span: Span, sources: &Sources) -> String {
     let at = sources.locate(span);
-    format!("{}:{}", at.file.escape_debug(), at.line)
+    format!("{}:{}", printable(at.file), at.line)
 }
 
 /// The greatest depth up to `limit` whose drawing is short, and 1 at least.

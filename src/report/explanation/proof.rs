@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::{Branch, Drawing, place};
 use crate::datalog::{Premise, Proof};
-use crate::diagnostic::{first_few, in_line};
+use crate::diagnostic::{first_few, in_line, printable};
 use crate::source::Sources;
 
 /// A step this far from its root starts a tree of its own, so that no depth makes lines long or the stack deep.
@@ -119,7 +119,7 @@ impl Painter<'_> {
             }
         }
         let files = places.iter().map(|(file, lines)| {
-            format!("{}:{}", file.escape_debug(), in_line(lines.iter().map(usize::to_string), MAX_PLACES))
+            format!("{}:{}", printable(file), in_line(lines.iter().map(usize::to_string), MAX_PLACES))
         });
         if places.is_empty() { "...".to_owned() } else { format!("... [{}]", first_few(files, MAX_PLACES).join("; ")) }
     }

@@ -61,7 +61,7 @@ impl ValueTypes {
         let mut checker = Checker::new(calls, self.patterns.take());
         document.root().entries().for_each(|(key, value)| checker.assigned(key, value, keys));
         self.patterns.replace(checker.patterns);
-        let errors = checker.findings.iter().filter(|found| found.severity() == Severity::Error);
+        let errors = checker.findings.iter().filter(|found| found.is_error());
         errors.map(|found| Diagnostic::new(Severity::Error, found.code().to_owned(), found.message())).collect()
     }
 

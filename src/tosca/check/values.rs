@@ -249,7 +249,7 @@ impl<'a> Checker<'a> {
             _ => self.primitive(node, base),
         };
         if let Err(finding) = outcome {
-            let is_meaningless = finding.severity() == Severity::Error;
+            let is_meaningless = finding.is_error();
             self.findings.push(finding.at(node.span()));
             if is_meaningless {
                 return;

@@ -74,7 +74,7 @@ impl Lowering {
         let before = self.unit.diagnostics.len();
         self.node_filter(owner, filter);
         let found = &mut self.unit.diagnostics[before..];
-        if found.iter().any(|found| found.severity() == Severity::Error) {
+        if found.iter().any(|found| found.is_error()) {
             found.iter_mut().for_each(|found| found.set_severity(Severity::Warning));
             self.unread(owner, filter);
         }
