@@ -4,9 +4,9 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -49,6 +49,45 @@ pub enum Severity {
     Error,
 }
 
+/// What went wrong, for a program to `match` on. [`Diagnostic::code`] tells finer cases apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or folder could not be read, for this reason.
+    Io(io::ErrorKind),
+    /// A text is not well formed: rules, a query, a fact file, YAML or XML.
+    Syntax,
+    /// No predicate has that name.
+    UnknownPredicate,
+    /// No function has that name.
+    UnknownFunction,
+    /// A predicate, a function or a tuple has another number of columns.
+    WrongArity,
+    /// A value does not fit its column's declaration, or the Rust type as which it is read.
+    WrongType,
+    /// A rule or a query has no meaning: a variable gets no value, a recursion passes through a negation, or
+    /// declarations disagree.
+    InvalidRule,
+    /// A query was run with no value for one of its parameters.
+    UnboundParameter,
+    /// A value was bound to a parameter that the query does not have.
+    UnknownParameter,
+    /// The answers have no such column.
+    UnknownColumn,
+    /// A name fits no service, node type or protocol, or more than one.
+    UnknownName,
+    /// An expression has no value, as after a division by zero or an `Err` from a function of yours.
+    Evaluation,
+    /// A query passed its [`Budget`](crate::Budget).
+    Budget,
+    /// A query was stopped by an [`Interrupter`](crate::Interrupter).
+    Interrupted,
+    /// An input is too large or too deeply nested to be read.
+    Limit,
+    /// Anything else, such as a finding in a template. A later version may give it a kind of its own.
+    Other,
+}
+
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
@@ -59,6 +98,7 @@ pub struct Diagnostic {
     labels: Vec<(Span, String)>,
     help: Option<Box<str>>,
     count: u32,
+    cause: Option<io::ErrorKind>,
 }
 
 impl Diagnostic {
@@ -69,7 +109,15 @@ impl Diagnostic {
 
     /// A finding whose severity and code may come from a rule.
     pub(crate) fn new(severity: Severity, code: impl Into<Cow<'static, str>>, message: impl Into<String>) -> Self {
-        Self { severity, code: code.into(), message: message.into(), labels: Vec::new(), help: None, count: 1 }
+        Self {
+            severity,
+            code: code.into(),
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+            count: 1,
+            cause: None,
+        }
     }
 
     /// Says what the message is about, where its place cannot.
@@ -96,8 +144,9 @@ impl Diagnostic {
     }
 
     /// A file or folder that could not be read.
-    pub(crate) fn unreadable(path: &Path, cause: &dyn fmt::Display) -> Self {
-        Self::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()))
+    pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        let error = Self::error("unreadable-file", format!("cannot read `{}`: {cause}", path.display()));
+        Self { cause: Some(cause.kind()), ..error }
     }
 
     /// The error for a file that held bytes which are no text, if it did.
@@ -110,6 +159,12 @@ impl Diagnostic {
     #[must_use]
     pub fn at(self, span: Span) -> Self {
         self.label(span, "")
+    }
+
+    /// Underlines `span` in place of what it points to first.
+    pub(crate) fn moved_to(mut self, span: Span) -> Self {
+        self.labels.iter_mut().take(1).for_each(|(own, _)| *own = span);
+        self
     }
 
     /// Underlines `span` and writes `text` beside it.
@@ -150,6 +205,30 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        match self.code() {
+            "unreadable-file" => ErrorKind::Io(self.cause.unwrap_or(io::ErrorKind::Other)),
+            "syntax" | "not-utf8" | "fact-file" | "yaml-syntax" | "xml-syntax" => ErrorKind::Syntax,
+            "unknown-predicate" => ErrorKind::UnknownPredicate,
+            "unknown-function" => ErrorKind::UnknownFunction,
+            "wrong-arity" => ErrorKind::WrongArity,
+            "type-mismatch" => ErrorKind::WrongType,
+            "unbound-variable" | "unstratified" | "declared-twice" | "declared-late" | "unknown-column-type" => {
+                ErrorKind::InvalidRule
+            }
+            "unbound-parameter" => ErrorKind::UnboundParameter,
+            "unknown-parameter" => ErrorKind::UnknownParameter,
+            "unknown-column" => ErrorKind::UnknownColumn,
+            "unknown-name" | "ambiguous-name" => ErrorKind::UnknownName,
+            "evaluation" => ErrorKind::Evaluation,
+            "budget" => ErrorKind::Budget,
+            "interrupted" => ErrorKind::Interrupted,
+            "too-complex" | "too-deep" | "too-large" | "alias-limit" => ErrorKind::Limit,
+            _ => ErrorKind::Other,
+        }
+    }
+
     /// The stable name of this kind of finding.
     pub fn code(&self) -> &str {
         &self.code
@@ -176,7 +255,19 @@ impl Diagnostic {
     }
 }
 
-/// Diagnostics together with the files that they point into, so that they can be printed anywhere.
+/// The error of every call that can fail, and also a list of findings.
+///
+/// It holds the files that it points into, so it can be printed anywhere, with the source underlined.
+///
+/// ```
+/// use toscalog::{Engine, ErrorKind};
+///
+/// let error = Engine::default().load_text("port(web, 80).\nopen(X) :- prot(X, _).").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::UnknownPredicate);
+/// let first = error.iter().next().unwrap();
+/// assert_eq!(first.hint(), Some("did you mean `port`?"));
+/// assert_eq!(error.location(first).unwrap().to_string(), "<text>:2:12");
+/// ```
 #[derive(Clone, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
@@ -188,6 +279,16 @@ impl Diagnostics {
     pub fn new(list: Vec<Diagnostic>, sources: &Sources) -> Self {
         let ids = list.iter().flat_map(|diagnostic| &diagnostic.labels).map(|(span, _)| span.file());
         Self { files: ids.map(|id| (id, Arc::clone(sources.get(id)))).collect(), list }
+    }
+
+    /// An error without a place, put at `span` of `file`.
+    pub(crate) fn in_file(error: Diagnostic, file: &Arc<SourceFile>, span: Span) -> Self {
+        Self { list: vec![error.at(span)], files: [(span.file(), Arc::clone(file))].into() }
+    }
+
+    /// The kind of the first error, or [`ErrorKind::Other`] if there are only warnings.
+    pub fn kind(&self) -> ErrorKind {
+        self.list.iter().find(|found| found.is_error()).map_or(ErrorKind::Other, Diagnostic::kind)
     }
 
     /// Each diagnostic, in the order found.

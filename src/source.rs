@@ -2,6 +2,7 @@
 //!
 //! A place is a file id and a byte range. Lines and columns are worked out only when something is printed.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -59,6 +60,13 @@ pub struct Location<'a> {
     pub line: usize,
     /// The column.
     pub column: usize,
+}
+
+/// As `file:line:column`.
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
 }
 
 /// A named text.
@@ -172,6 +180,18 @@ impl Sources {
     pub fn add(&mut self, file: impl Into<Arc<SourceFile>>) -> FileId {
         self.files.push(file.into());
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Forgets a file into which no span points any more, unless a later one has been added.
+    pub(crate) fn drop_if_last(&mut self, id: FileId) {
+        if id.0 as usize + 1 == self.files.len() {
+            self.files.pop();
+        }
+    }
+
+    /// Whether `id` names this very file.
+    pub(crate) fn holds(&self, id: FileId, file: &Arc<SourceFile>) -> bool {
+        self.files.get(id.0 as usize).is_some_and(|own| Arc::ptr_eq(own, file))
     }
 
     /// The file that `id` names.

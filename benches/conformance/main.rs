@@ -3,7 +3,8 @@
 mod generate;
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_main};
-use toscalog::{Budget, Catalog, Conformance};
+use toscalog::conform::Conformance;
+use toscalog::{Budget, Catalog};
 
 fn load(spec: &str, own: &str, tuples: u64) -> Catalog {
     let builder = Catalog::builder().text("spec.yaml", spec).text("impl.yaml", own);

@@ -4,7 +4,8 @@
 mod case;
 
 use criterion::{BatchSize, Criterion, SamplingMode, criterion_main};
-use toscalog::{Catalog, CatalogBuilder, PlacementOptions};
+use toscalog::place::PlacementOptions;
+use toscalog::{Catalog, CatalogBuilder};
 
 use self::case::{Case, pools_file, template};
 

@@ -42,6 +42,7 @@ pub struct Relation {
 
 /// The verdict of one relation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Conformance {
     /// The relation.
     pub relation: Relation,

@@ -34,6 +34,7 @@ pub enum ProtocolAction {
 
 /// One step that both protocols take.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ProtocolStep {
     /// What happens.
     pub action: ProtocolAction,
@@ -45,6 +46,7 @@ pub struct ProtocolStep {
 
 /// What the implementation does, and the specification does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DifferenceKind {
     /// It requires more.
     ExtraRequirement,
@@ -66,6 +68,7 @@ pub enum DifferenceKind {
 
 /// One reason why two configurations do not fit.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Difference {
     /// Those of the specification and the implementation.
     pub between: [Configuration; 2],
@@ -77,6 +80,7 @@ pub struct Difference {
 
 /// Steps that take one protocol where the other cannot follow.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Counterexample {
     /// Whether it is the specification that gets there, and not the implementation.
     pub specification_leads: bool,

@@ -69,7 +69,10 @@ pub(super) fn in_folder(folder: &Path) -> Result<Vec<SourceFile>, Diagnostics> {
     paths.retain(|path| is_rule_file(path));
     paths.sort();
     if paths.is_empty() {
-        return Err(unreadable(folder, &"it has no `.dl` files; `toscalog rules export` writes them"));
+        return Err(unreadable(
+            folder,
+            &std::io::Error::other("it has no `.dl` files; `toscalog rules export` writes them"),
+        ));
     }
     let mut files = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
     files.push(undeclared(&files));

@@ -39,7 +39,7 @@ pub use self::placement::{
     Subrequest,
 };
 pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
-use crate::datalog::{Answers, Budget, Engine, Script};
+use crate::datalog::{Answers, Budget, Engine, Script, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};
 use crate::tosca::{self, ImportOptions, Input, Layout, Loaded};
@@ -77,6 +77,12 @@ pub struct Catalog {
     pub(crate) places: tosca::Places,
 }
 
+impl std::fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Catalog").field("left_out", &self.left_out).finish_non_exhaustive()
+    }
+}
+
 /// An engine with all of its rules, and the TOSCA inputs that it still lacks.
 struct Prepared {
     engine: Engine,
@@ -92,7 +98,7 @@ pub(crate) fn is_rule_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) && !path.is_dir()
 }
 
-fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostics {
+fn unreadable(path: &Path, cause: &std::io::Error) -> Diagnostics {
     Diagnostics::new(vec![Diagnostic::unreadable(path, cause)], &Sources::default())
 }
 
@@ -114,7 +120,13 @@ impl CatalogBuilder {
         self
     }
 
-    /// Adds a text as if it were a file of that name.
+    /// [`Self::path`] for each of `paths`.
+    #[must_use]
+    pub fn paths(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        paths.into_iter().fold(self, Self::path)
+    }
+
+    /// Adds a text as if it were a file of that name. A name that ends in `.dl` makes it rules.
     #[must_use]
     pub fn text(mut self, name: &str, text: &str) -> Self {
         self.inputs.push(Input::Text(Arc::new(SourceFile::new(name, text))));
@@ -215,7 +227,24 @@ impl Catalog {
         self.engine.query(text)
     }
 
-    /// The engine, to which more facts and rules can be added.
+    /// Answers a query with a value for each `$parameter`, which is the way to ask about a name that is not yours.
+    ///
+    /// ```
+    /// let mut catalog = toscalog::Catalog::builder().path("examples/catalog").load()?;
+    /// let database = catalog.find_node_type("shop.nodes.Database")?;
+    /// let answers = catalog.query_with("best_match(Service, $type, Level)", [("type", database)])?;
+    /// assert!(answers.column::<&str>("Level")?.contains(&"exact"));
+    /// # Ok::<(), toscalog::Diagnostics>(())
+    /// ```
+    pub fn query_with<'a>(
+        &mut self,
+        text: &str,
+        arguments: impl IntoIterator<Item = (&'a str, impl Into<Value>)>,
+    ) -> Result<Answers, Diagnostics> {
+        self.engine.query_with(text, arguments)
+    }
+
+    /// The engine, which adds facts, rules and functions, prepares queries and explains them.
     pub fn engine(&mut self) -> &mut Engine {
         &mut self.engine
     }

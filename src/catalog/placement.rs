@@ -21,6 +21,7 @@ pub struct PlacementOptions {
 
 /// Where each part of a request goes, or why it goes nowhere.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Placement {
     /// The seed, where the `selectAlgorithm` is `random` and not `all`.
     pub seed: Option<u64>,
@@ -42,6 +43,7 @@ pub struct Placement {
 
 /// One part of a request, and what came of it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Subrequest {
     /// Its name.
     pub name: Arc<str>,
@@ -59,6 +61,7 @@ pub struct Subrequest {
 
 /// One condition of a subrequest.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DeployCondition {
     /// The policy.
     pub policy: Arc<str>,
@@ -81,6 +84,7 @@ pub enum PlacementOutcome {
 
 /// Why a subrequest has no place.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Shortfall {
     /// No context meets all of its conditions.
     NoContext {
@@ -122,6 +126,7 @@ pub enum Shortfall {
 
 /// Where a node goes.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PlacedNode {
     /// The node template's name.
     pub node: Arc<str>,
@@ -135,6 +140,7 @@ pub struct PlacedNode {
 
 /// A pool, and what the placement takes of it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CloudPool {
     /// Its name.
     pub name: Arc<str>,
@@ -200,7 +206,7 @@ impl Catalog {
     ///     .request("examples/placement/scenario-two.json")
     ///     .path("examples/placement/wordpress.yaml")
     ///     .load()?;
-    /// let placement = catalog.place(&toscalog::PlacementOptions::default())?;
+    /// let placement = catalog.place(&toscalog::place::PlacementOptions::default())?;
     /// assert_eq!(placement.nodes.len(), 6);
     /// assert!(placement.nodes.iter().all(|node| &*node.context == "PolicyContext2"));
     /// # Ok::<(), toscalog::Diagnostics>(())

@@ -41,6 +41,7 @@ impl fmt::Display for Operation {
 
 /// Where a value can come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Source {
     /// The index of the step whose output it is, or `None` for an input of the wanted operation.
     pub step: Option<usize>,
@@ -50,6 +51,7 @@ pub struct Source {
 
 /// An input of a step, or an output of the wanted operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Feed {
     /// The parameter's name.
     pub name: String,
@@ -59,6 +61,7 @@ pub struct Feed {
 
 /// One call in a plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Step {
     /// What is called.
     pub operation: Operation,
@@ -68,6 +71,7 @@ pub struct Step {
 
 /// Operations that together do what a wanted one does.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Plan {
     /// In an order in which they can run.
     pub steps: Vec<Step>,
@@ -77,6 +81,7 @@ pub struct Plan {
 
 /// The minimal plans for one operation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Plans {
     /// Shortest first. If there is only one here, there is no other.
     pub found: Vec<Plan>,

@@ -26,6 +26,7 @@ pub(super) fn doubts(
     let atoms = query.rules.iter().flat_map(|rule| atoms(&rule.body)).map(|(atom, _)| atom);
     let asked = atoms.filter(|atom| program.get(atom.source).is_library());
     let asked = asked.flat_map(|atom| atom.constants().into_iter().map(|(_, id)| (id, atom.place.0)));
+    let asked = asked.filter_map(|(id, span)| Some((query.constant(id, values)?, span)));
     let mut asked: Vec<_> = asked.collect();
     asked.sort_unstable();
     asked.dedup_by_key(|&mut (id, _)| id);

@@ -40,20 +40,24 @@ impl FactLog {
         self.origins.extend(other.origins);
     }
 
-    /// Removes the rows that have each value in `pattern`, and returns how many distinct ones there were.
-    pub fn remove(&mut self, pattern: &[Option<Id>]) -> usize {
-        let (mut kept, mut removed) = (FactLog::default(), HashSet::new());
-        for (row, origin) in self.rows(pattern.len()) {
-            if row.iter().zip(pattern).all(|(id, wanted)| wanted.is_none_or(|wanted| wanted == *id)) {
-                removed.insert(row);
-            } else {
-                kept.push(row.iter().copied(), origin);
+    /// Removes the rows that pass the test, and returns how many distinct ones there were.
+    pub fn remove(&mut self, arity: usize, test: impl Fn(&[Id]) -> bool) -> usize {
+        let (mut kept, mut removed) = (0, HashSet::<Box<[Id]>>::new());
+        for index in 0..self.origins.len() {
+            let row = index * arity..(index + 1) * arity;
+            if test(&self.cells[row.clone()]) {
+                removed.insert(self.cells[row].into());
+                continue;
             }
+            if kept < index {
+                self.cells.copy_within(row, kept * arity);
+                self.origins[kept] = self.origins[index];
+            }
+            kept += 1;
         }
-        let count = removed.len();
-        drop(removed);
-        *self = kept;
-        count
+        self.cells.truncate(kept * arity);
+        self.origins.truncate(kept);
+        removed.len()
     }
 
     pub fn rows(&self, arity: usize) -> impl Iterator<Item = (&[Id], Span)> {
@@ -63,6 +67,9 @@ impl FactLog {
 }
 
 /// Facts on their way into an engine, each with the place that states it.
+///
+/// This is for a reader of some file format, whose facts should point into its files. Other programs need only
+/// [`Engine::insert`](super::Engine::insert).
 #[derive(Default)]
 pub struct Facts {
     values: Interner,

@@ -263,16 +263,7 @@ impl Interner {
 
     /// A value with its kind, for a message: "the text `4 GB`".
     pub fn describe(&self, datum: Datum<'_>) -> String {
-        let kind = match datum {
-            Datum::Bool(_) => "boolean",
-            Datum::Int(_) => "integer",
-            Datum::Float(_) => "float",
-            Datum::Text(_) => "text",
-            Datum::Set(_) => "set",
-        };
-        let text = self.value_of(datum).to_string();
-        let shown = &text[..text.floor_char_boundary(80)];
-        format!("the {kind} `{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
+        self.value_of(datum).describe()
     }
 
     pub fn value(&self, id: Id) -> Value {

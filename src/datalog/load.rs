@@ -248,14 +248,19 @@ impl Loader<'_> {
             }
             StatementKind::Query(body) => {
                 let (rules, headings) = checker.query(body, statement.span)?;
-                let text = self.sources.get(statement.span.file()).text()[statement.span.range()].to_owned();
-                actions.push(Action::Query(Query { text, rules, headings }));
+                let file = self.sources.get(statement.span.file());
+                actions.push(Action::Query(Query::new(&file.text()[statement.span.range()], file, rules, headings)));
             }
             StatementKind::Output(Name { text: name, span }) => {
                 let id = program.resolve(name, self.namespace);
                 let id = id.ok_or_else(|| program.unknown(name, self.namespace, *span))?;
-                if !actions.iter().any(|action| matches!(action, Action::Output(query) if query.text == *name)) {
-                    actions.push(Action::Output(Query::whole(id, program.get(id), statement.span)));
+                if !actions.iter().any(|action| matches!(action, Action::Output(query) if query.text() == name)) {
+                    actions.push(Action::Output(Query::whole(
+                        id,
+                        program.get(id),
+                        self.sources.get(span.file()),
+                        statement.span,
+                    )));
                 }
             }
             _ => {}

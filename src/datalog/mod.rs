@@ -7,6 +7,7 @@
 mod answers;
 mod builtin;
 mod check;
+mod convert;
 mod database;
 mod dormant;
 mod doubts;
@@ -32,8 +33,9 @@ mod syntax;
 mod value;
 mod wake;
 
-pub use answers::{Answers, Row};
+pub use answers::{Answers, ColumnIndex, Row};
 pub use check::Heading;
+pub use convert::{FromRow, FromValue, IntoRow};
 pub use engine::Engine;
 pub use eval::{Budget, Interrupter};
 pub use explain::{Cause, Explanation, Fact, Inference, Obstacle, Premise, Proof};

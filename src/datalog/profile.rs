@@ -11,6 +11,7 @@ use crate::source::Span;
 
 /// What one rule, or a query, has cost since [`Engine::start_profile`](super::Engine::start_profile).
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RuleProfile {
     /// Where it is written.
     pub span: Span,

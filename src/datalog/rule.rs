@@ -433,6 +433,8 @@ pub(crate) struct Spelling {
     /// For each variable: its first use, or the expression that it stands for.
     pub first_uses: Vec<Option<Span>>,
     pub mentions: Vec<(Span, Var)>,
+    /// Each use of a parameter, with its value.
+    pub parameters: Vec<(Span, Id)>,
     /// The head before any `X = c` of the body was written into it.
     pub head: Vec<Term>,
 }

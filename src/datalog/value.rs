@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
+use super::convert::FromValue;
+
 /// What one column of one row holds.
 ///
-/// Values of different kinds are never equal. They sort as booleans, numbers, text, sets.
+/// Values of different kinds are never equal. They sort as booleans, numbers, text, sets. `From` makes one of a
+/// `bool`, a number, a string or a `BTreeSet` of those, and [`Self::get`] goes the other way.
 #[derive(Clone, Debug)]
 pub enum Value {
     /// `true` or `false`.
@@ -36,6 +39,32 @@ impl Value {
             Value::Int(int) => Some(int),
             _ => None,
         }
+    }
+
+    /// The value as a Rust type. The error says why it is not one, in words that a function given to
+    /// [`Engine::define_function`](super::Engine::define_function) can pass on with `?`.
+    ///
+    /// ```
+    /// let port = toscalog::Value::from(8080);
+    /// assert_eq!(port.get::<u16>(), Ok(8080));
+    /// assert_eq!(port.get::<&str>().unwrap_err(), "expected text, but got the integer `8080`");
+    /// ```
+    pub fn get<'a, T: FromValue<'a>>(&'a self) -> Result<T, String> {
+        T::from_value(self)
+    }
+
+    /// The value with its kind, for a message: "the text `4 GB`".
+    pub(super) fn describe(&self) -> String {
+        let kind = match self {
+            Value::Bool(_) => "boolean",
+            Value::Int(_) => "integer",
+            Value::Float(_) => "float",
+            Value::Text(_) => "text",
+            Value::Set(_) => "set",
+        };
+        let text = self.to_string();
+        let shown = &text[..text.floor_char_boundary(80)];
+        format!("the {kind} `{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
     }
 
     /// The value as a rule would spell it: text is quoted unless it is a plain lower-case word.

@@ -71,7 +71,9 @@ impl Locator<'_> {
                 _ => None,
             };
             let found = member.or_else(|| self.existing(path.clone()));
-            return found.ok_or_else(|| Diagnostic::unreadable(&path, &"it is gone"));
+            return found.ok_or_else(|| {
+                Diagnostic::unreadable(&path, &std::io::Error::new(std::io::ErrorKind::NotFound, "it is gone"))
+            });
         }
         let target = match &import.repository {
             Some(base) if !is_url(&import.file) => {

@@ -7,7 +7,8 @@ mod random;
 use std::collections::BTreeSet;
 use std::fs;
 
-use toscalog::{AdapterOptions, Catalog};
+use toscalog::Catalog;
+use toscalog::adapt::AdapterOptions;
 
 use self::model::{Model, Syntax};
 

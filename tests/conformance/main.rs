@@ -8,7 +8,8 @@ mod matches;
 mod model;
 mod random;
 
-use toscalog::{Budget, Catalog, Conformance};
+use toscalog::conform::Conformance;
+use toscalog::{Budget, Catalog};
 
 fn load(files: &[(&str, &str)]) -> Catalog {
     files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text)).load().unwrap()

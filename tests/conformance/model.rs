@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use fastrand::Rng;
-use toscalog::{Coverage, ProtocolAction, ProtocolMatch, Relation};
+use toscalog::conform::{Coverage, ProtocolAction, ProtocolMatch, Relation};
 
 const REQUIREMENTS: u8 = 3;
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use toscalog::{Catalog, Configuration, Counterexample, Coverage, Relation};
+use toscalog::Catalog;
+use toscalog::conform::{Configuration, Counterexample, Coverage, Relation};
 
 use crate::model::{At, Protocol, Search};
 use crate::{load, rows};

@@ -1,6 +1,7 @@
 //! Minimal plans, and finding a service or a type by the name that a user gives.
 
-use toscalog::{Catalog, Plans};
+use toscalog::Catalog;
+use toscalog::adapt::Plans;
 
 use crate::{load, tosca};
 
@@ -24,7 +25,8 @@ topology_template: {{ workflows: {{ {workflows} }} }}"
 }
 
 fn steps(plans: &Plans) -> Vec<String> {
-    let names = |plan: &toscalog::Plan| plan.steps.iter().map(|step| step.operation.to_string()).collect::<Vec<_>>();
+    let names =
+        |plan: &toscalog::adapt::Plan| plan.steps.iter().map(|step| step.operation.to_string()).collect::<Vec<_>>();
     plans.found.iter().map(|plan| names(plan).join(" ")).collect()
 }
 
@@ -33,7 +35,7 @@ fn a_plan_is_in_runnable_order_and_has_no_idle_step() {
     let found = plans("x > z", &["a: y > z", "b: x > y", "idle: x > w", "stuck: v > z"]);
     assert_eq!(steps(&found), ["b a"]);
     let plan = &found.found[0];
-    let source = |feed: &toscalog::Feed| (feed.sources[0].step, feed.sources[0].name.clone());
+    let source = |feed: &toscalog::adapt::Feed| (feed.sources[0].step, feed.sources[0].name.clone());
     assert_eq!(source(&plan.steps[0].inputs[0]), (None, "x".into()));
     assert_eq!(source(&plan.steps[1].inputs[0]), (Some(0), "y".into()));
     assert_eq!(source(&plan.outputs[0]), (Some(1), "z".into()));

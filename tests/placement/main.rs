@@ -6,7 +6,8 @@ mod case;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use toscalog::{Catalog, Placement, PlacementOptions, PlacementOutcome, Shortfall};
+use toscalog::Catalog;
+use toscalog::place::{Placement, PlacementOptions, PlacementOutcome, Shortfall};
 
 use self::case::{Case, pools_file, template};
 
@@ -132,7 +133,7 @@ fn a_placement_keeps_every_rule_and_is_found_where_there_is_one() {
         let world = World::new(&mut Rng::with_seed(seed));
         let placement = world.place(if seed % 3 == 0 { "strict" } else { "easy" }, seed);
         let (machines, guests) = placement.nodes.split_at(placement.nodes.len() / 2);
-        let seat = |own: &toscalog::PlacedNode| (number(&own.node), number(&own.context), own.pool.unwrap());
+        let seat = |own: &toscalog::place::PlacedNode| (number(&own.node), number(&own.context), own.pool.unwrap());
         let seats: Vec<_> = machines.iter().map(seat).collect();
         assert_eq!(seats, guests.iter().map(seat).collect::<Vec<_>>(), "seed {seed}: a node has left its host");
         assert!(world.allows(&seats), "seed {seed}");

@@ -9,6 +9,9 @@ use super::Failure;
 use crate::datalog::interner::{Datum, Id, Interner};
 use crate::datalog::value::{Value, compare_int_to_float};
 
+/// How many compiled patterns are kept. A parameter can bring a new one with each query.
+const MAX_REGEXES: usize = 4096;
+
 /// A value in the middle of an expression. Numbers and booleans are interned only if they are kept.
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
@@ -110,6 +113,9 @@ impl<'a> Args<'a> {
                 let cause = cause.rsplit("error: ").next().unwrap_or_default();
                 format!("`{pattern}` is no regular expression: {cause}")
             })?;
+            if self.regexes.len() == MAX_REGEXES {
+                self.regexes.clear();
+            }
             self.regexes.insert(pattern.to_owned(), regex);
         }
         Ok(&self.regexes[pattern])

@@ -34,6 +34,18 @@ impl Calculator {
         })
     }
 
+    /// Interns a value that comes from Rust, unless it is one that no rule could make.
+    pub fn accept(&mut self, value: &Value) -> Result<Id, Failure> {
+        match value {
+            Value::Float(float) if !float.is_finite() => Err(format!("the float `{float}` is not finite")),
+            Value::Set(members) => {
+                let members = members.iter().map(|member| self.accept(member)).collect::<Result<_, _>>()?;
+                self.set(members)
+            }
+            _ => Ok(self.values.intern_value(value)),
+        }
+    }
+
     pub fn holds(&mut self, comparison: &Comparison, row: &impl Fn(Var) -> Id) -> Result<bool, Failure> {
         let Comparison { left, comparator, right, .. } = comparison;
         if *comparator == Comparator::In {
@@ -148,7 +160,7 @@ impl Calculator {
             Body::Native(native) => native(&mut args)?,
             Body::Custom(custom) => {
                 let values: Vec<Value> = (0..operands.len()).map(|index| args.value(index)).collect();
-                Outcome::Operand(Operand::Interned(self.values.intern_value(&custom(&values)?)))
+                Outcome::Operand(Operand::Interned(self.accept(&custom(&values)?)?))
             }
         };
         Ok(match outcome {

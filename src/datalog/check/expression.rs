@@ -39,6 +39,7 @@ impl Checker<'_> {
         match &expr.kind {
             ExprKind::Constant(id) => Ok(Expr::Term(Term::Const(*id))),
             ExprKind::Variable(name) => Ok(Expr::Term(Term::Var(self.scope.mention(name, expr.span)))),
+            ExprKind::Parameter(name) => self.parameter(name, expr.span),
             ExprKind::Call(call) => self.call(call, body),
             ExprKind::Set(members) => {
                 let members = self.expressions(members, body)?;
@@ -46,6 +47,16 @@ impl Checker<'_> {
             }
             ExprKind::Aggregate(fold, terms, formula) => self.aggregate(*fold, terms, formula, expr.span, body),
         }
+    }
+
+    fn parameter(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        let &(_, id) = self.arguments.iter().find(|&&(own, _)| own == name).ok_or_else(|| {
+            Diagnostic::error("syntax", format!("`${name}` is a parameter, which only a prepared query can have"))
+                .at(span)
+                .help(format!("a variable starts with a capital; for text write `\"${name}\"`"))
+        })?;
+        self.scope.parameters.push((span, id));
+        Ok(Expr::Term(Term::Const(id)))
     }
 
     fn expressions(&mut self, exprs: &[ast::Expr], body: &mut Body) -> Checked<Vec<Expr>> {
@@ -81,11 +92,15 @@ impl Checker<'_> {
     fn fold_constants(&mut self, expr: Expr, span: Span) -> Checked<Expr> {
         let mut constant = true;
         expr.visit_vars(&mut |_| constant = false);
-        if !constant {
+        let parameter = self.scope.parameters.last().filter(|(at, _)| span.range().contains(&at.range().start));
+        let has_parameter = parameter.is_some();
+        if !constant || parameter.is_some_and(|&(_, id)| !self.is_known(id)) {
             return Ok(expr);
         }
         match self.calculator.value(&expr, &|_| unreachable!("the expression has no variables")) {
             Ok(id) => Ok(Expr::Term(Term::Const(id))),
+            // As for a variable, another condition may rule the value out.
+            Err(_) if has_parameter => Ok(expr),
             Err(failure) => Err(Diagnostic::error("evaluation", failure).at(span)),
         }
     }

@@ -115,8 +115,10 @@ impl Checker<'_> {
         let predicate = self.program.get(source);
         predicate.check_arity(call.args.len(), self.namespace, call.span)?;
         let args = call.args.iter().enumerate().map(|(column, arg)| match self.term(arg, body)? {
-            Term::Const(id) => predicate.admit(column, id, &mut self.calculator.values, arg.span).map(Term::Const),
-            var => Ok(var),
+            Term::Const(id) if self.is_known(id) => {
+                predicate.admit(column, id, &mut self.calculator.values, arg.span).map(Term::Const)
+            }
+            open => Ok(open),
         });
         Ok(Atom { source, args: args.collect::<Checked<_>>()?, place: Place(call.span) })
     }

@@ -41,6 +41,8 @@ pub(crate) struct Checker<'a> {
     functions: &'a Functions,
     calculator: &'a mut Calculator,
     scope: Scope,
+    /// The value of each parameter. One that the interner lacks holds the place of a value that is not known yet.
+    arguments: &'a [(&'a str, Id)],
     /// How many negations and braces lie around what is being read.
     nesting: usize,
 }
@@ -52,7 +54,16 @@ impl<'a> Checker<'a> {
         functions: &'a Functions,
         calculator: &'a mut Calculator,
     ) -> Self {
-        Self { program, namespace, functions, calculator, scope: Scope::default(), nesting: 0 }
+        Self { program, namespace, functions, calculator, scope: Scope::default(), arguments: &[], nesting: 0 }
+    }
+
+    /// Reads each of these parameters as a constant.
+    pub fn given(self, arguments: &'a [(&'a str, Id)]) -> Self {
+        Self { arguments, ..self }
+    }
+
+    fn is_known(&self, id: Id) -> bool {
+        (id as usize) < self.calculator.values.len()
     }
 
     /// A rule, with the warnings that it earns.

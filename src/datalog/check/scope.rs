@@ -3,6 +3,7 @@
 //! A name belongs to the outermost body that uses it outside braces, wherever in that body it stands. The same name
 //! in two sibling braces is two variables. `not` opens no scope, but each `_` is a variable of its own.
 
+use crate::datalog::interner::Id;
 use crate::datalog::rule::{Spelling, Term, Var};
 use crate::datalog::syntax::ast::{Expr, Formula, Visit};
 use crate::diagnostic::Diagnostic;
@@ -19,6 +20,8 @@ pub(super) struct Scope {
     variables: Vec<Variable>,
     visible: Vec<Var>,
     mentions: Vec<(Span, Var)>,
+    /// Each use of a parameter so far, with its value.
+    pub parameters: Vec<(Span, Id)>,
 }
 
 impl Default for Scope {
@@ -27,6 +30,7 @@ impl Default for Scope {
             variables: vec![Variable { name: String::new(), first_use: None, uses: 0 }],
             visible: Vec::new(),
             mentions: Vec::new(),
+            parameters: Vec::new(),
         }
     }
 }
@@ -83,7 +87,12 @@ impl Scope {
 
     pub fn spelling(&self, head: &[Term]) -> Spelling {
         let first_uses = self.variables.iter().map(|variable| variable.first_use).collect();
-        Spelling { first_uses, mentions: self.mentions.clone(), head: head.to_vec() }
+        Spelling {
+            first_uses,
+            mentions: self.mentions.clone(),
+            parameters: self.parameters.clone(),
+            head: head.to_vec(),
+        }
     }
 
     /// The variables in scope that a query shows.

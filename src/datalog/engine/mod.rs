@@ -1,20 +1,24 @@
 //! The engine's one entry type. Every change is checked in full before any of it takes effect.
 
+mod asking;
+mod leftovers;
+mod rows;
 mod waking;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use super::answers::Answers;
+use self::leftovers::Leftovers;
+use self::rows::StandIns;
 use super::builtin::{Calculator, Functions};
-use super::check::Checker;
 use super::dormant::Waking;
 use super::doubts::doubts;
 use super::eval::{Budget, Evaluator, Interrupter, Meter};
-use super::explain::{Explanation, Wording, obstacles, prove};
+use super::explain::Wording;
 use super::facts::{FactLog, Facts};
 use super::graph::{Graph, NodeId};
 use super::load::{Change, Loader};
@@ -22,29 +26,30 @@ use super::profile::{RuleProfile, profiles};
 use super::program::{Clause, Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
-use super::rule::Rule;
 use super::stack::with_room;
 use super::syntax::Parser;
-use super::syntax::ast::{Statement, StatementKind};
+use super::syntax::ast::Statement;
 use super::value::Value;
 use super::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{SourceFile, Sources};
+use crate::source::{FileId, SourceFile, Sources};
 
-/// Facts and rules, and the results that queries have derived from them so far.
+/// Facts and rules, and the results that queries have derived from them so far. It knows nothing of TOSCA.
+///
+/// A call that fails leaves the facts and rules as they were. A query derives only what it needs, and that is kept
+/// until something beneath it changes, which is why asking takes `&mut self`. An engine can move to another thread; to
+/// share one, put it in a `Mutex`.
 ///
 /// ```
 /// let mut engine = toscalog::Engine::default();
-/// // `depends` is not defined yet.
-/// assert!(engine.load_text("reaches(X, Y) :- depends(X, Y).").is_err());
 /// engine.load_text(
-///     "depends(web, api). depends(api, db).
+///     ".decl depends(from: text, to: text)
 ///      reaches(X, Y) :- depends(X, Y).
 ///      reaches(X, Z) :- reaches(X, Y), depends(Y, Z).",
 /// )?;
-/// let answers = engine.query("reaches(web, X)?")?;
-/// let reached: Vec<String> = answers.rows().map(|row| row[0].to_string()).collect();
-/// assert_eq!(reached, ["api", "db"]);
+/// engine.insert("depends", [("web", "api"), ("api", "db")])?;
+/// let answers = engine.query_with("reaches($from, X)", [("from", "web")])?;
+/// assert_eq!(answers.column::<&str>("X")?, ["api", "db"]);
 /// # Ok::<(), toscalog::Diagnostics>(())
 /// ```
 #[derive(Default)]
@@ -59,6 +64,14 @@ pub struct Engine {
     /// The predicates that queries have reached since the last change, and ever.
     settled: FixedBitSet,
     evaluated: FixedBitSet,
+    leftovers: Leftovers,
+    stand_ins: StandIns,
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("budget", &self.evaluator.budget).finish_non_exhaustive()
+    }
 }
 
 impl Engine {
@@ -69,7 +82,13 @@ impl Engine {
         self.load_into(Namespace::User, files.into_iter().map(Into::into).collect())
     }
 
-    /// [`Self::load`] for one text.
+    /// [`Self::load`] for one `.dl` file.
+    pub fn load_path(&mut self, path: impl AsRef<Path>) -> Result<Script, Diagnostics> {
+        let path = path.as_ref();
+        self.load([SourceFile::read(path).map_err(|cause| self.report(Diagnostic::unreadable(path, &cause)))?])
+    }
+
+    /// [`Self::load`] for one text of declarations, facts and rules. Its `.include` and `.input` read files.
     pub fn load_text(&mut self, text: &str) -> Result<Script, Diagnostics> {
         self.load([SourceFile::new("<text>", text)])
     }
@@ -95,6 +114,7 @@ impl Engine {
 
     /// What `work` would change, unless it finds an error.
     fn change(&mut self, namespace: Namespace, work: impl FnOnce(&mut Loader<'_>)) -> Result<Change, Diagnostics> {
+        self.leftovers.keep_all();
         let Self { sources, calculator, functions, facts_folder, program, .. } = self;
         let change =
             Change { program: program.clone(), facts: BTreeMap::new(), actions: Vec::new(), diagnostics: Vec::new() };
@@ -110,7 +130,7 @@ impl Engine {
 
     /// Adds facts of predicates that are declared already. A name means the library's predicate, if it has one.
     ///
-    /// Their spans must point into [`Self::sources`].
+    /// Their spans must point into [`Self::sources`]. For facts that come from no file there is [`Self::insert`].
     pub fn add_facts(&mut self, batches: impl IntoIterator<Item = Facts>) -> Result<(), Diagnostics> {
         let added = Facts::merge(batches.into_iter().collect(), &self.program, &mut self.calculator.values);
         added.and_then(|added| self.commit(self.program.clone(), added)).map_err(|error| self.report(error))
@@ -121,16 +141,17 @@ impl Engine {
     pub fn retract(&mut self, text: &str) -> Result<usize, Diagnostics> {
         let retraction = with_room(|| {
             let statement = self.parse_one("<retract>", text, '.')?;
-            Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)
+            let retraction = Retraction::new(&statement, &self.program, &self.functions, &mut self.calculator)?;
+            self.drop_text(statement.span.file());
+            Ok(retraction)
         });
         let retraction = retraction.map_err(|error| self.report(error))?;
         let (Retraction::Facts(predicate, _) | Retraction::Rule(Clause { predicate, .. })) = retraction;
         self.wake(vec![predicate], Waking::All)?;
         match retraction {
             Retraction::Facts(_, pattern) => {
-                let removed = self.evaluator.database.facts_mut(predicate).remove(&pattern);
-                self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));
-                Ok(removed)
+                let fits = |(id, wanted): (&_, &Option<_>)| wanted.is_none_or(|wanted| wanted == *id);
+                Ok(self.remove_facts(predicate, |row| row.iter().zip(&pattern).all(fits)))
             }
             Retraction::Rule(clause) => {
                 let mut program = self.program.clone();
@@ -139,78 +160,6 @@ impl Engine {
                 self.commit(program, BTreeMap::new()).map(|()| removed.min(1)).map_err(|error| self.report(error))
             }
         }
-    }
-
-    /// Answers a query such as `reaches(web, X)?`. The question mark may be left out.
-    pub fn query(&mut self, text: &str) -> Result<Answers, Diagnostics> {
-        let query = self.prepare(text)?;
-        self.run(&query)
-    }
-
-    /// Answers a query as a library file would ask it: private predicates are seen, and the user's own are not.
-    pub fn query_library(&mut self, text: &str) -> Result<Answers, Diagnostics> {
-        let query = self.prepare_in(Namespace::Library, text)?;
-        self.run(&query)
-    }
-
-    /// Checks a query without running it.
-    pub fn prepare(&mut self, text: &str) -> Result<Query, Diagnostics> {
-        self.prepare_in(Namespace::User, text)
-    }
-
-    fn prepare_in(&mut self, namespace: Namespace, text: &str) -> Result<Query, Diagnostics> {
-        let outcome = with_room(|| self.parse_one("<query>", text, '?')).and_then(|Statement { kind, span }| {
-            let StatementKind::Query(body) = kind else {
-                return Err(Diagnostic::error("syntax", "this is not a query").at(span).help("end a query with `?`"));
-            };
-            let checker = Checker::new(&self.program, namespace, &self.functions, &mut self.calculator);
-            let (rules, headings) = with_room(|| checker.query(&body, span))?;
-            Ok(Query { text: text.to_owned(), rules, headings })
-        });
-        outcome.map_err(|error| self.report(error))
-    }
-
-    /// Answers a query that this engine has checked, from the facts and rules as they are now.
-    pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
-        let rules = self.resolve(query, Waking::Live)?;
-        match with_room(|| self.evaluator.answer(&self.graph, &mut self.calculator, &rules)) {
-            Ok(cells) => Ok(Answers::new(query.headings.clone(), cells, &self.calculator.values)),
-            Err(error) => Err(self.report(error)),
-        }
-    }
-
-    /// Says why the first answer of a query holds, or why there is none. A fact that is missing is traced through
-    /// `depth` rules. Nothing is recorded for this beforehand.
-    ///
-    /// ```
-    /// let mut engine = toscalog::Engine::default();
-    /// engine.load_text("port(web, 80). open(X) :- port(X, Port), Port < 1024.")?;
-    /// let query = engine.prepare("open(web)")?;
-    /// let toscalog::Explanation::Holds(proof) = engine.explain(&query, 3)? else { panic!("it holds") };
-    /// let facts: Vec<String> = proof.steps.iter().map(|step| step.fact.to_string()).collect();
-    /// assert_eq!(facts, ["port(web, 80)", "open(web)"]);
-    /// # Ok::<(), toscalog::Diagnostics>(())
-    /// ```
-    pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
-        // A rule that cannot fire is part of why a fact is missing.
-        let rules = self.resolve(query, Waking::All)?;
-        let Self { evaluator, graph, calculator, sources, program, .. } = self;
-        let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
-        let outcome = with_room(|| {
-            let cells = evaluator.answer(graph, calculator, &rules)?;
-            let values = |row: &&[_]| row.iter().map(|&id| calculator.values.value(id)).collect::<Vec<_>>();
-            let first = cells.chunks_exact(width).min_by_key(values);
-            evaluator.probe(graph, calculator, |prober| match first {
-                Some(answer) => prove(prober, wording, &rules, answer, cells.len() / width).map(Explanation::Holds),
-                None => obstacles(prober, wording, program, &rules, depth).map(Explanation::Fails),
-            })
-        });
-        outcome.map_err(|error| self.report(error))
-    }
-
-    fn resolve(&mut self, query: &Query, waking: Waking) -> Result<Vec<Rule<NodeId>>, Diagnostics> {
-        self.wake(reads(&query.rules).collect(), waking)?;
-        Ok(query.rules.iter().map(|rule| self.graph.resolve_query(&self.program, rule)).collect())
     }
 
     /// Warnings about the constants of a query that look misspelt. It reads every fact, so ask after an empty answer.
@@ -242,7 +191,19 @@ impl Engine {
     }
 
     /// Makes `function` callable from the rules loaded after this. An `Err` says why it has no value, and is treated
-    /// like a division by zero. The same arguments must always give the same result.
+    /// like a division by zero: it ends the query unless another condition rules those arguments out. The same
+    /// arguments must always give the same result.
+    ///
+    /// ```
+    /// let mut engine = toscalog::Engine::default();
+    /// engine.define_function("port_of", 1, |args| {
+    ///     let address: std::net::SocketAddr = args[0].get::<&str>()?.parse().map_err(|_| "this is no address")?;
+    ///     Ok(address.port().into())
+    /// });
+    /// assert_eq!(engine.query(r#"P = port_of("[::1]:443")"#)?.column::<u16>("P")?, [443]);
+    /// assert_eq!(engine.query("P = port_of(web)").unwrap_err().kind(), toscalog::ErrorKind::Evaluation);
+    /// # Ok::<(), toscalog::Diagnostics>(())
+    /// ```
     pub fn define_function(
         &mut self,
         name: &str,
@@ -282,6 +243,11 @@ impl Engine {
         self.facts_folder = folder.into();
     }
 
+    /// A handle that stops this engine's queries.
+    pub fn interrupter(&self) -> Interrupter {
+        self.evaluator.interrupter.clone()
+    }
+
     /// Makes `interrupter` stop this engine's queries.
     pub fn set_interrupter(&mut self, interrupter: Interrupter) {
         self.evaluator.interrupter = interrupter;
@@ -299,6 +265,14 @@ impl Engine {
 
     fn report(&self, error: Diagnostic) -> Diagnostics {
         Diagnostics::new(vec![error], &self.sources)
+    }
+
+    /// Lets go of the text of a call that has succeeded, so that many calls take no more memory than one.
+    fn drop_text(&mut self, file: FileId) {
+        // A profile shows the queries that it has seen.
+        if self.evaluator.meter.is_none() {
+            self.sources.drop_if_last(file);
+        }
     }
 
     /// The one statement of `text`, which gets `end` if it has no ending.
@@ -330,6 +304,7 @@ impl Engine {
         facts: BTreeMap<PredicateId, FactLog>,
         keeps_results: bool,
     ) -> Result<(), Diagnostic> {
+        self.leftovers.keep_all();
         let database = &self.evaluator.database;
         let mut retyped = Vec::new();
         for id in program.redeclared_since(&self.program) {

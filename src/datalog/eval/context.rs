@@ -94,7 +94,6 @@ impl Evaluator {
             self.invalidate(graph, (0..graph.len()).map(NodeId));
         }
         self.bindings = 0;
-        self.interrupter.clear();
         self.database.fit(graph);
         let (budget, values, bytes) = (self.budget, calculator.values.len(), calculator.values.bytes());
         let mut cx = self.context(graph, calculator);
@@ -172,7 +171,7 @@ impl Context<'_> {
     #[inline]
     pub fn check(&self, extra: usize) -> Flow {
         if self.interrupter.is_set() {
-            Err(Diagnostic::error("interrupted", "the query was interrupted").into())
+            Err(Interrupter::error().into())
         } else if self.database.bytes() + self.calculator.values.bytes() + extra > self.budget.memory {
             Err(Stop::Exceeded(Limit::Memory))
         } else {

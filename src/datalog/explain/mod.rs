@@ -35,6 +35,7 @@ pub struct Fact {
 
 /// Why the first answer of a query holds.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Proof {
     /// The conditions of the query itself.
     pub premises: Vec<Premise>,
@@ -46,6 +47,7 @@ pub struct Proof {
 
 /// One fact of a [`Proof`], and what gives it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Inference {
     /// The fact.
     pub fact: Fact,
@@ -76,6 +78,7 @@ pub enum Premise {
 
 /// The first condition of a rule that no values get past.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Obstacle {
     /// Where the condition is written.
     pub span: Span,
@@ -91,6 +94,7 @@ pub struct Obstacle {
 
 /// What lies behind an [`Obstacle`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Cause {
     /// A comparison is false, or `min` or `max` has nothing to fold.
     Untrue,

@@ -67,8 +67,9 @@ impl Wording<'_> {
 
     fn text(self, origin: &Origin, span: Span, binding: &Binding, values: &Interner) -> String {
         let (source, whole) = (self.sources.get(span.file()).text(), span.range());
-        let mentions = origin.spelling.mentions.iter().filter(|(at, _)| whole.contains(&at.range().start));
-        let mut mentions: Vec<_> = mentions.filter_map(|&(at, var)| Some((at, binding[var.0]?))).collect();
+        let bound = origin.spelling.mentions.iter().filter_map(|&(at, var)| Some((at, binding[var.0]?)));
+        let mentions = bound.chain(origin.spelling.parameters.iter().copied());
+        let mut mentions: Vec<_> = mentions.filter(|(at, _)| whole.contains(&at.range().start)).collect();
         mentions.sort_unstable();
         let (mut text, mut done) = (String::new(), whole.start);
         for (at, id) in mentions {

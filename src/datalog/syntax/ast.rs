@@ -65,6 +65,8 @@ pub(crate) enum ExprKind {
     Constant(Id),
     /// A named variable, or `_`.
     Variable(String),
+    /// `$name`, without its mark.
+    Parameter(String),
     /// A function or an operator.
     Call(Call),
     Set(Vec<Expr>),
@@ -74,6 +76,7 @@ pub(crate) enum ExprKind {
 /// What a walk over a formula meets.
 pub(crate) enum Visit<'a> {
     Variable(&'a str, Span),
+    Parameter(&'a str, Span),
     Atom(&'a Call),
 }
 
@@ -105,6 +108,7 @@ impl Expr {
     pub fn walk<'a>(&'a self, deep: bool, visit: &mut impl FnMut(Visit<'a>)) {
         match &self.kind {
             ExprKind::Variable(name) => visit(Visit::Variable(name, self.span)),
+            ExprKind::Parameter(name) => visit(Visit::Parameter(name, self.span)),
             ExprKind::Call(Call { args, .. }) | ExprKind::Set(args) => {
                 args.iter().for_each(|arg| arg.walk(deep, visit));
             }

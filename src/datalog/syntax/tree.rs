@@ -234,6 +234,7 @@ impl<'a> TreeBuilder<'a> {
                 return Ok(self.operation(&node, zero, negated));
             }
             Rule::variable => ExprKind::Variable(node.as_str().to_owned()),
+            Rule::parameter => ExprKind::Parameter(node.as_str()[1..].to_owned()),
             Rule::call | Rule::flat_call => ExprKind::Call(self.call(node)?),
             Rule::set => ExprKind::Set(self.expressions(parts(node))?),
             Rule::aggregate => {

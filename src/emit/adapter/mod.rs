@@ -43,6 +43,7 @@ pub struct AdapterOptions {
 
 /// What one feature of the node type was bound to.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Binding {
     /// `attribute`, `capability`, `operation`, `property` or `requirement`.
     pub kind: String,
@@ -54,6 +55,7 @@ pub struct Binding {
 
 /// One file of an [`Adapter`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct AdapterFile {
     /// Where it lies in the adapter's folder.
     pub path: PathBuf,
@@ -79,6 +81,7 @@ impl AdapterFile {
 
 /// A wrapper and all that it needs, as the files of a folder.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Adapter {
     /// The name of the wrapper's service template.
     pub name: String,
@@ -102,7 +105,7 @@ impl Catalog {
     ///
     /// ```
     /// let mut catalog = toscalog::Catalog::builder().path("examples/paper/server").load()?;
-    /// let options = toscalog::AdapterOptions { set: vec![("Release".into(), "7".into())], map: Vec::new() };
+    /// let options = toscalog::adapt::AdapterOptions { set: vec![("Release".into(), "7".into())], map: Vec::new() };
     /// let adapter = catalog.adapt("PaaSServer", "Server", &options)?;
     /// assert_eq!(adapter.name, "PaaSServer_as_Server");
     /// # Ok::<(), toscalog::Diagnostics>(())

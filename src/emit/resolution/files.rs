@@ -77,7 +77,10 @@ impl Files {
     }
 
     pub fn named(&mut self, name: &str) -> Result<Rc<File>, Diagnostic> {
-        let id = self.ids.get(name).ok_or_else(|| Diagnostic::unreadable(Path::new(name), &"it has changed"))?;
+        let id = self
+            .ids
+            .get(name)
+            .ok_or_else(|| Diagnostic::unreadable(Path::new(name), &std::io::Error::other("it has changed")))?;
         self.get(*id)
     }
 

@@ -1,6 +1,7 @@
 //! Checks an explanation against the naive evaluator: each step must follow from its premises by the rule that it cites.
 
-use toscalog::{Engine, Explanation, Fact, Premise, Proof};
+use toscalog::Engine;
+use toscalog::explain::{Explanation, Fact, Premise, Proof};
 
 use super::Written;
 use super::ast::{Query, Rule};

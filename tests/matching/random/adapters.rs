@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use toscalog::{Adapter, AdapterOptions, Catalog, CatalogBuilder, Severity};
+use toscalog::adapt::{Adapter, AdapterOptions};
+use toscalog::{Catalog, CatalogBuilder, Severity};
 
 use super::{catalog, for_models, yaml};
 use crate::rows;
