@@ -89,7 +89,7 @@ impl Catalog {
             Some(next) => Some((LEVELS[next], self.gaps(&service, &node_type, LEVELS[next])?)),
             None => None,
         };
-        let pair = Pair { service, node_type, level: Some(best), declared, gaps: Vec::new() };
+        let pair = Pair { service, node_type, level: Some(best), declared, holds_node: false, gaps: Vec::new() };
         Ok(Comparison { pair, is_match: true, features, stricter })
     }
 

@@ -22,6 +22,7 @@ mod placement_files;
 mod plans;
 mod protocol_files;
 mod protocols;
+mod slips;
 #[cfg(feature = "cli")]
 pub(crate) mod survey;
 
@@ -210,7 +211,9 @@ impl CatalogBuilder {
             None => engine.load_dormant_library(library::shipped())?,
         };
         let library_files = engine.sources().ids().len();
-        let script = engine.load(rules)?;
+        let mut script = engine.load(rules)?;
+        let warnings = script.warnings.iter().cloned().chain(slips::misspelt(&engine)).collect();
+        script.warnings = Diagnostics::new(warnings, engine.sources());
         let rule_files = engine.sources().ids().skip(library_files).collect();
         Ok(Prepared { engine, library, script, rule_files, templates })
     }

@@ -12,7 +12,8 @@ use super::nearness::{Distance, Nearness, conditions};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// The shipped levels, strictest first.
-pub(crate) const LEVELS: [&str; 4] = ["exact", "plugin", "flexible", "whitebox"];
+pub(crate) const LEVELS: [&str; 4] = ["exact", "plugin", "flexible", WHITEBOX];
+pub(crate) const WHITEBOX: &str = "whitebox";
 
 /// A service that lacks no more than this is near, even if it has nothing else in common with the type.
 const FEW_GAPS: usize = 2;
@@ -30,6 +31,8 @@ pub(crate) struct Pair {
     pub level: Option<String>,
     /// Whether the service's substitution mappings name the type.
     pub declared: bool,
+    /// Whether the match is a white-box one by a service with a node of the type. Others may fit by chance.
+    pub holds_node: bool,
     /// Empty for a match.
     pub gaps: Vec<Gap>,
 }
@@ -137,6 +140,7 @@ impl Catalog {
             service: service.to_owned(),
             node_type: node_type.to_owned(),
             declared,
+            holds_node: false,
         })
     }
 }
@@ -205,14 +209,21 @@ impl<'a> Survey<'a> {
 
     fn matches(&mut self, subject: &str) -> Result<Vec<Pair>, Diagnostics> {
         let rows = self.catalog.matching(subject, self.level.as_deref())?;
+        let mut holders = BTreeSet::new();
+        if rows.iter().any(|[.., level]| level == WHITEBOX) {
+            holders.extend(self.catalog.texts(&format!("node(S, _, _Own), derives(_Own, N), {subject}?"))?);
+        }
         let pair = |[service, node_type, level]: [String; 3]| Pair {
+            holds_node: level == WHITEBOX && holders.contains(&[service.clone(), node_type.clone()]),
             declared: self.declares(&service, &node_type),
             level: Some(level),
             gaps: Vec::new(),
             service,
             node_type,
         };
-        Ok(rows.into_iter().map(pair).collect())
+        let mut pairs: Vec<_> = rows.into_iter().map(pair).collect();
+        pairs.chunk_by_mut(|a, b| a.level == b.level).for_each(|same| same.sort_by_key(|pair| !pair.holds_node));
+        Ok(pairs)
     }
 
     fn explained(&mut self, pairs: &[[String; 2]]) -> Result<Vec<Pair>, Diagnostics> {

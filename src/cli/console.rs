@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use super::Outcome;
+use super::digest::digest;
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::Sources;
@@ -79,7 +80,9 @@ pub(super) fn diagnose(diagnostics: &Diagnostics) {
 /// Says what was wrong with the files of a catalog that has just been loaded.
 pub(super) fn report_loading(catalog: &Catalog) -> Status {
     diagnose(&catalog.script().warnings);
-    diagnose(catalog.findings());
+    let (shown, rest) = digest(catalog.findings());
+    diagnose(&shown);
+    rest.iter().for_each(|rest| note(rest));
     match catalog.left_out() {
         0 if catalog.findings().has_errors() => {}
         0 => return Status::Done,

@@ -59,7 +59,10 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     arguments.level.iter().try_for_each(|level| catalog.check_level(level))?;
     let has_services = catalog.has_services()?;
     if !has_services {
-        note("these paths hold no service template");
+        note(match catalog.left_out() {
+            0 => "these paths hold no service template",
+            _ => "no service template could be loaded",
+        });
     }
     if let Some(relation) = arguments.conform {
         let subject = [&service, &node_type, &arguments.level].map(Option::as_deref);

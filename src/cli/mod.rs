@@ -5,6 +5,7 @@ mod args;
 mod check;
 mod conform;
 mod console;
+mod digest;
 mod explain;
 mod export;
 mod files;

@@ -10,6 +10,9 @@ use crate::catalog::is_rule_file;
 use crate::diagnostic::Diagnostic;
 use crate::report::Format;
 
+/// What other tools, or the REPL, call a command.
+const OTHER_WORDS: [(&str, &str); 3] = [("why", "explain"), ("validate", "check"), ("lint", "check")];
+
 fn usage(message: String, help: &str) -> Diagnostic {
     Diagnostic::error("usage", message).help(help)
 }
@@ -57,6 +60,9 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str
             let word = paths.first().filter(|path| !path.exists())?.to_str()?;
             let error =
                 usage(format!("`{word}` is neither a command nor a file"), "`toscalog --help` lists the commands");
+            if let Some((_, meant)) = OTHER_WORDS.iter().find(|(other, _)| *other == word) {
+                return Some(error.help(format!("did you mean `{meant}`?")));
+            }
             word.chars().all(char::is_alphabetic).then(|| error.suggest(word, commands()))
         }
         Some(Command::Query { body, .. }) if !body.contains('(') && Path::new(body).exists() => {

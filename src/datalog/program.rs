@@ -12,7 +12,7 @@ use super::dormant::Dormant;
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
 use super::rule::{Rule, atoms};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, listing};
 use crate::source::Span;
 
 /// What a declared column may hold.
@@ -272,9 +272,13 @@ impl Program {
 
     /// The error for a name that [`Self::resolve`] does not know.
     pub fn unknown(&self, name: &str, namespace: Namespace, span: Span) -> Diagnostic {
+        let shared = |other: &str| other.split('_').filter(|word| name.split('_').any(|own| own == *word)).count();
+        let mut like: Vec<_> = self.visible(namespace).map(Predicate::name).filter(|other| shared(other) > 0).collect();
+        like.sort_by_key(|other| (std::cmp::Reverse(shared(other)), other.len(), *other));
+        let define = format!("give `{name}` a fact or a rule, or declare it with `.decl {name}(...)`");
         Diagnostic::error("unknown-predicate", format!("unknown predicate `{name}`"))
             .at(span)
-            .help(format!("give `{name}` a fact or a rule, or declare it with `.decl {name}(...)`"))
+            .help(if like.is_empty() { define } else { format!("{define}\nsimilar names: {}", listing(&like)) })
             .suggest(name, self.visible(namespace).map(Predicate::name))
     }
 }

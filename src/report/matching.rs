@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{printable, write_columns};
 use crate::catalog::comparison::{Comparison, Feature, Server};
 use crate::catalog::gaps::Gap;
-use crate::catalog::survey::{Listing, Pair};
+use crate::catalog::survey::{Listing, Pair, WHITEBOX};
 use crate::catalog::{Feed, Plan};
 
 /// How much is shown.
@@ -13,6 +13,8 @@ use crate::catalog::{Feed, Plan};
 pub(crate) struct Room {
     /// The matches of a listing, besides the declared ones.
     matches: usize,
+    /// The white-box ones among them. Many services have a type's features somewhere.
+    whitebox: usize,
     /// The gaps of a miss.
     gaps: usize,
     /// The names in a line that sums up.
@@ -22,10 +24,11 @@ pub(crate) struct Room {
 }
 
 impl Room {
-    pub const OVERVIEW: Self = Self { matches: 10, gaps: 5, names: 5, choices: 3 };
-    pub const ONE_LISTING: Self = Self { matches: 40, gaps: 12, ..Self::OVERVIEW };
+    pub const OVERVIEW: Self = Self { matches: 10, whitebox: 3, gaps: 5, names: 5, choices: 3 };
+    pub const ONE_LISTING: Self = Self { matches: 40, whitebox: 40, gaps: 12, ..Self::OVERVIEW };
     pub const ONE_PAIR: Self = Self { gaps: usize::MAX, ..Self::OVERVIEW };
-    pub const ALL: Self = Self { matches: usize::MAX, gaps: usize::MAX, names: usize::MAX, choices: usize::MAX };
+    pub const ALL: Self =
+        Self { matches: usize::MAX, whitebox: usize::MAX, gaps: usize::MAX, names: usize::MAX, choices: usize::MAX };
 }
 
 /// What a listing is about. Its rows name the other side.
@@ -86,13 +89,20 @@ pub(crate) fn write_listing(
         Subject::Service(name) => (name.to_owned(), "(declared)", |pair| &pair.node_type),
     };
     line(&title, out)?;
-    let mut undeclared = 0;
+    let (mut undeclared, mut whitebox) = (0, 0);
     let (shown, cut): (Vec<&Pair>, Vec<&Pair>) = listing.matches.iter().partition(|pair| {
         undeclared += usize::from(!pair.declared);
-        pair.declared || undeclared <= room.matches
+        let is_whitebox = pair.level.as_deref() == Some(WHITEBOX);
+        whitebox += usize::from(is_whitebox && !pair.declared);
+        pair.declared || (undeclared <= room.matches && (!is_whitebox || whitebox <= room.whitebox))
     });
     let level = |pair: &Pair| pair.level.clone().unwrap_or_default();
-    let row = |pair: &&Pair| [level(pair), other(pair).clone(), if pair.declared { mark } else { "" }.to_owned()];
+    let remark = |pair: &Pair| match (pair.declared, pair.holds_node) {
+        (true, _) => mark,
+        (false, true) => "(has a node of this type)",
+        (false, false) => "",
+    };
+    let row = |pair: &&Pair| [level(pair), other(pair).clone(), remark(pair).to_owned()];
     write_columns("  ", shown.iter().map(row), out)?;
     if !cut.is_empty() {
         let counts = cut.chunk_by(|a, b| a.level == b.level).map(|same| format!("{} {}", same.len(), level(same[0])));

@@ -17,7 +17,7 @@ fn gap(Gap { kind, name, reason, synonyms, .. }: &Gap) -> Json {
     json!({"kind": kind, "name": name, "reason": reason, "synonyms": synonyms})
 }
 
-fn pair(Pair { service, node_type, level, declared, gaps }: &Pair) -> Json {
+fn pair(Pair { service, node_type, level, declared, gaps, .. }: &Pair) -> Json {
     json!({"service": service, "type": node_type, "level": level, "declared": declared, "mismatches": each(gaps, gap)})
 }
 

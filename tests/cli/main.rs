@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod limits;
 mod matching;
+mod newcomer;
 mod piped;
 mod place;
 mod plan;

@@ -233,6 +233,13 @@ impl Engine {
         self.program.visible(Namespace::User)
     }
 
+    /// Whether the body of some rule names the user's predicate.
+    pub(crate) fn is_read(&self, name: &str) -> bool {
+        let id = self.program.resolve(name, Namespace::User);
+        let rules = self.program.clauses.iter().flat_map(|clause| clause.rules.iter());
+        rules.flat_map(|rule| super::rule::atoms(&rule.body)).any(|(atom, _)| Some(atom.source) == id)
+    }
+
     /// Sets the limits for later queries.
     pub fn set_budget(&mut self, budget: Budget) {
         self.evaluator.budget = budget;
