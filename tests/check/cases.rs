@@ -35,8 +35,8 @@ fn each_case_gets_just_its_findings_and_each_has_a_hint() {
 
 #[test]
 fn the_manual_lists_just_the_codes_of_the_cases() {
-    let manual = fs::read_to_string("docs/check.md").unwrap();
-    let table = manual.split("\n## ").find(|section| section.starts_with("Codes")).unwrap();
+    let manual = fs::read_to_string("docs/diagnostics.md").unwrap();
+    let table = &manual[manual.find("## Validation").unwrap()..manual.find("### Workloads and traits").unwrap()];
     let cells = table.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
     let documented: BTreeSet<_> =
         cells.flat_map(|cell| cell.split(", ")).map(|code| code.trim_matches('`').to_owned()).collect();

@@ -1,4 +1,4 @@
-//! The commands that the README shows, and those at the tops of the files in `examples/`.
+//! The commands at the tops of the files in `examples/`.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use crate::{Folder, Run};
 
 /// A copy of `examples/`, so that a command's output does not land in the checkout.
-fn checkout() -> Folder {
+pub(crate) fn checkout() -> Folder {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::empty());
     for entry in WalkDir::new(root.join("examples")).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
@@ -57,18 +57,6 @@ fn the_report_prints_two_tables_and_writes_the_offers() {
         assert!(rows.contains(&row.to_owned()), "no `{row}` in:\n{tables}");
     }
     assert!(folder.read("out/offer.csv").contains("shop.nodes.Database\tpostgres\texact\n"));
-}
-
-#[test]
-fn the_readme_shows_what_its_commands_print() {
-    let folder = checkout();
-    let blocks: Vec<&str> = include_str!("../../README.md").split("```console\n$ ").skip(1).collect();
-    assert!(["exact", "plugin", "flexible", "whitebox"].iter().all(|level| blocks[0].contains(level)));
-    for block in blocks {
-        let (command, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
-        let arguments = command.strip_prefix("toscalog ").or(command.strip_prefix("cargo run --release -q -- "));
-        assert_eq!(run_line(&folder, arguments.unwrap()).clean(), shown, "{command}");
-    }
 }
 
 #[test]

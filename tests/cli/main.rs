@@ -4,6 +4,7 @@ mod adapt;
 mod check;
 mod conform;
 mod conventions;
+mod docs;
 mod examples;
 mod explain;
 mod export;

@@ -47,18 +47,6 @@ fn the_overview_lists_services_by_level_and_then_the_near_misses() {
 }
 
 #[test]
-fn the_manual_shows_what_its_commands_print() {
-    let blocks: Vec<_> = include_str!("../../docs/matching.md").split("```console\n$ toscalog ").skip(1).collect();
-    assert!(!blocks.is_empty());
-    for block in blocks {
-        let (command, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
-        let mut command = Folder::empty().command(&command.split(' ').collect::<Vec<_>>());
-        let output = command.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
-        assert_eq!(String::from_utf8(output.stdout).unwrap(), shown);
-    }
-}
-
-#[test]
 fn a_stricter_level_turns_looser_matches_into_misses() {
     let text = run(&Folder::empty(), &[CATALOG], "--type shop.nodes.Database --level plugin --misses 2").clean();
     shows(&text, &["plugin postgres-ha", "near miss: vendor-mysql, whose best level is flexible"]);
