@@ -211,6 +211,8 @@ fn url_help(url: &str, folder: &Path) -> String {
     let download = if remote::is_web(url) { ", or download it with `--allow-remote`" } else { "" };
     if folder.join(name).is_file() {
         format!("to use the `{name}` beside this file, add `--import-map {base}={}`{download}", shown(folder))
+    } else if let Some(above) = folder.ancestors().find(|above| above.join(name).is_file()) {
+        format!("to use the `{name}` further up, add `--import-map {base}={}`{download}", shown(above))
     } else {
         format!("put a copy in a folder and add `--import-map {base}=DIR`{download}")
     }

@@ -26,6 +26,14 @@ fn a_catalog_whose_services_are_all_broken_is_not_called_empty() {
 }
 
 #[test]
+fn a_repository_that_imports_itself_by_url_is_told_the_option_to_paste() {
+    let template = format!("{HEADER}imports: [https://example.com/main/types.yaml]\n");
+    let folder = Folder::with(&[("repo/types.yaml", HEADER), ("repo/templates/a.yaml", &template)]);
+    folder.run(&["query", "service(S)?", "repo"]).says(1, &["`--import-map https://example.com/main=repo`"]);
+    folder.run(&["query", "service(S)?", "repo", "--import-map", "https://example.com/main=repo"]).clean();
+}
+
+#[test]
 fn a_guessed_predicate_gets_those_that_share_a_word_with_it() {
     for (guess, meant) in
         [("node_template(S)", "`node`"), ("property(P)", "`node_property`"), ("type(T)", "`node_type`")]
