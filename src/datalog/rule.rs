@@ -6,8 +6,6 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
-
 use super::builtin::Function;
 use super::interner::Id;
 use crate::source::Span;
@@ -20,20 +18,31 @@ impl Var {
     pub const TAG: Var = Var(0);
 }
 
+/// The planner copies these all the time, so those of a rule of the usual size need no allocation.
 #[derive(Clone, Default)]
-pub(crate) struct VarSet(FixedBitSet);
+pub(crate) struct VarSet {
+    first: u64,
+    /// The variables from 64 on, ascending.
+    others: Vec<Var>,
+}
 
 impl VarSet {
     pub fn contains(&self, var: Var) -> bool {
-        self.0.contains(var.0)
+        if var.0 < 64 { self.first >> var.0 & 1 == 1 } else { self.others.binary_search(&var).is_ok() }
     }
 
     pub fn insert(&mut self, var: Var) {
-        self.0.grow_and_insert(var.0);
+        if var.0 < 64 {
+            self.first |= 1 << var.0;
+        } else if let Err(at) = self.others.binary_search(&var) {
+            self.others.insert(at, var);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Var> {
-        self.0.ones().map(Var)
+        let rests = std::iter::successors(Some(self.first), |rest| Some(rest & rest.checked_sub(1)?));
+        let first = rests.take_while(|&rest| rest != 0).map(|rest| Var(rest.trailing_zeros() as usize));
+        first.chain(self.others.iter().copied())
     }
 
     /// Whether `term` has a value once these variables do.

@@ -224,7 +224,7 @@ impl Context<'_> {
     pub fn steps(&mut self, goal: &Goal) -> Flow<Plan> {
         for (atom, _) in atoms(&goal.body) {
             if let Source::Node(node) = atom.source
-                && self.graph.node(node).is_facts()
+                && self.graph.node(node).rules.is_empty()
             {
                 self.complete(node)?;
             }

@@ -15,6 +15,9 @@ use crate::datalog::program::Type;
 use crate::datalog::rule::{Conjunction, Literal, Term, vars_of};
 use crate::datalog::storage::{Collector, Relation, Run, Version};
 
+/// A variant that has run this often is planned again, with care.
+const HASTY_RUNS: usize = 16;
+
 /// One semi-naive variant of a rule.
 struct Variant {
     derivation: Arc<Derivation>,
@@ -24,6 +27,7 @@ struct Variant {
     joined: Vec<(Table, Version)>,
     /// The best order depends on the sizes of those, so there is a plan for each order of magnitude.
     plans: Vec<((u32, u32), Runner)>,
+    runs: usize,
 }
 
 enum Runner {
@@ -62,6 +66,7 @@ impl Fixpoint {
                     joined: joined.collect(),
                     body,
                     plans: Vec::new(),
+                    runs: 0,
                 }
             })
         });
@@ -116,7 +121,12 @@ impl Variant {
             outputs: vars_of(&rule.head).collect(),
             group: rule.head[0].var().filter(|_| rule.head.len() > 1),
             rows: 1.0,
-            setting: Setting { on_demand, repeated: self.delta.is_some(), spare_vars: rule.vars },
+            setting: Setting {
+                on_demand,
+                repeated: self.delta.is_some(),
+                hasty: self.runs < HASTY_RUNS,
+                spare_vars: rule.vars,
+            },
         }
     }
 
@@ -128,6 +138,10 @@ impl Variant {
         on_demand: bool,
         count_repeats: bool,
     ) -> Flow {
+        self.runs += 1;
+        if self.runs == HASTY_RUNS {
+            self.plans.clear();
+        }
         let at = match self.plans.iter().rposition(|(other, _)| *other == class) {
             Some(at) => at,
             None => {

@@ -77,7 +77,7 @@ impl Prober<'_, '_> {
     ) -> Result<Probe, Diagnostic> {
         let inputs: Vec<Var> = (0..rule.vars).filter(|&var| binding[var].is_some()).map(Var).collect();
         let outputs: Vec<Var> = wanted.filter(|var| binding[var.0].is_none()).collect();
-        let setting = Setting { on_demand: true, repeated, spare_vars: rule.vars };
+        let setting = Setting { on_demand: true, repeated, hasty: false, spare_vars: rule.vars };
         let body = from_below(body);
         let goal = Goal { body, inputs: inputs.clone(), outputs: outputs.clone(), group: None, rows: 1.0, setting };
         let pipeline = self.0.plan(&goal);

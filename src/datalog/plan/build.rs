@@ -100,6 +100,15 @@ impl Planner<'_> {
         rows: f64,
     ) -> Planned<Plan> {
         let live: VarSet = inputs.iter().copied().collect();
+        // No row gets past such an atom, so nothing else has to be planned, or computed for the plan's sake.
+        for literal in body {
+            if let Literal::Atom(atom) = literal
+                && self.is_void(atom)
+            {
+                let action = Action::Exists { lookup: self.lookup(atom, &live, &[], rows)?, wanted: true };
+                return Ok(vec![Step { action, keep: Vec::new(), rest: None }]);
+            }
+        }
         let order = self.order(body, &live, outputs, group, rows);
         let ahead = order.choices.into_iter().map(|choice| (&body[choice.literal], choice)).collect();
         let mut draft = Draft { steps: Vec::new(), ahead, live, outputs, group, grouped: false, repeats: false };

@@ -45,11 +45,18 @@ impl Planner<'_> {
     pub(super) fn table(&self, atom: &Atom<Source>) -> Option<(Table, Version)> {
         match atom.source {
             Source::Local(table, version) => Some((table, version)),
+            Source::Node(node) if self.database.is_complete(node) => Some((Table::whole(node), Version::All)),
             Source::Node(node) => {
                 let (columns, key) = constants(atom);
                 Some((self.database.covering(node, &columns, &key)?, Version::All))
             }
         }
+    }
+
+    /// Whether `atom` is known to have no row, now or later in this fixpoint.
+    pub(super) fn is_void(&mut self, atom: &Atom<Source>) -> bool {
+        let table = self.table(atom).filter(|_| matches!(atom.source, Source::Node(_)));
+        table.is_some_and(|(table, _)| self.database.update(table, |relation| relation.lacks(&atom.constants())))
     }
 
     /// Nothing if `literal` cannot be evaluated yet. `shared` are the variables that matter outside it.

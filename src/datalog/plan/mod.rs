@@ -45,6 +45,8 @@ pub(crate) struct Setting {
     pub on_demand: bool,
     /// The plan runs in many rounds, which share the cost of an index.
     pub repeated: bool,
+    /// The plan will run only a few times, so a cheap one is good enough.
+    pub hasty: bool,
     /// Variables from this one up are free for the plan's own use.
     pub spare_vars: usize,
 }

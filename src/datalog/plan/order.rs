@@ -11,6 +11,9 @@ use crate::datalog::rule::{Literal, Var, VarSet};
 /// How many first literals are tried.
 const STARTS: usize = 8;
 
+/// An order that costs less than this is run in the time that trying other first literals would take.
+const NOT_WORTH_PLANNING: f64 = 4000.0;
+
 /// What it costs to sort a row into its group, where the first step does not give the groups for free.
 const SORT_COST: f64 = 5.0;
 
@@ -54,10 +57,14 @@ impl Planner<'_> {
         rows: f64,
     ) -> Order {
         let shared = shared_vars(body, outputs);
-        let mut starts = self.options(body, &(0..body.len()).collect::<Vec<_>>(), bound, &shared, rows);
-        starts.truncate(STARTS);
-        let orders = starts.into_iter().map(|(start, _)| self.greedy(body, bound, &shared, group, rows, Some(start)));
-        orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).unwrap_or(Order { choices: Vec::new(), rows, cost: 0.0 })
+        let first = self.greedy(body, bound, &shared, group, rows, None);
+        if body.len() < 2 || (self.setting.hasty && first.cost < NOT_WORTH_PLANNING) {
+            return first;
+        }
+        let starts = self.options(body, &(0..body.len()).collect::<Vec<_>>(), bound, &shared, rows);
+        let starts = starts.into_iter().take(STARTS).skip(1);
+        let others = starts.map(|(start, _)| self.greedy(body, bound, &shared, group, rows, Some(start)));
+        others.fold(first, |best, other| if other.cost < best.cost { other } else { best })
     }
 
     /// The literals among `waiting` that can go next, best first.

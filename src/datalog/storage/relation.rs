@@ -176,14 +176,22 @@ impl Relation {
         if constants.is_empty() && bound.is_empty() {
             return Measure { fanout: self.len(if recent { version } else { Version::All }) as f64, keys: 1.0 };
         }
+        self.sample(recent).measure(constants, bound)
+    }
+
+    /// Whether a glance shows that no row has these constants.
+    pub fn lacks(&mut self, constants: &[(usize, Id)]) -> bool {
+        self.len == 0 || (!constants.is_empty() && self.sample(false).lacks(constants))
+    }
+
+    fn sample(&mut self, recent: bool) -> &mut Sample {
         let primary = &self.indexes[0];
-        let sample = self.samples[usize::from(recent)].get_or_insert_with(|| {
+        self.samples[usize::from(recent)].get_or_insert_with(|| {
             let stable = primary.stable.iter().flatten().filter(|_| !recent);
             Box::new(Sample::new(
                 &stable.chain(&primary.recent).map(|run| run.cells()).collect::<Vec<_>>(),
                 primary.order.len(),
             ))
-        });
-        sample.measure(constants, bound)
+        })
     }
 }

@@ -3,12 +3,11 @@
 //! The estimate is the size of the group that a random *row* lies in, not of a random group, so skewed keys count
 //! for what they will cost. It comes from how often two sampled rows agree, which needs only about √n rows.
 
+use std::hash::BuildHasher;
+
 use hashbrown::HashMap;
 
-use super::keys::KeyTable;
 use crate::datalog::interner::Id;
-
-type Question = (Vec<(usize, Id)>, Vec<usize>);
 
 /// What a lookup by some constants and some bound columns finds.
 #[derive(Clone, Copy)]
@@ -23,7 +22,12 @@ pub(crate) struct Sample {
     width: usize,
     cells: Vec<Id>,
     population: usize,
-    answers: HashMap<Question, Measure>,
+    /// By the hash of the question. A clash could only spoil a guess.
+    answers: HashMap<u64, Measure>,
+}
+
+fn has(row: &[Id], constants: &[(usize, Id)]) -> bool {
+    constants.iter().all(|&(column, id)| row[column] == id)
 }
 
 impl Sample {
@@ -42,7 +46,8 @@ impl Sample {
             picks.sort_unstable();
             picks.dedup();
         }
-        let (mut cells, mut picks, mut passed) = (Vec::new(), picks.into_iter().peekable(), 0);
+        let (mut cells, mut picks, mut passed) =
+            (Vec::with_capacity(picks.len() * width), picks.into_iter().peekable(), 0);
         for run in runs {
             while let Some(pick) = picks.next_if(|&pick| pick < passed + run.len() / width) {
                 cells.extend_from_slice(&run[(pick - passed) * width..][..width]);
@@ -52,21 +57,27 @@ impl Sample {
         Self { width, cells, population, answers: HashMap::new() }
     }
 
+    /// Whether it is certain that no row has these constants.
+    pub fn lacks(&self, constants: &[(usize, Id)]) -> bool {
+        self.cells.len() == self.population * self.width
+            && !self.cells.chunks_exact(self.width).any(|row| has(row, constants))
+    }
+
     pub fn measure(&mut self, constants: &[(usize, Id)], bound: &[usize]) -> Measure {
-        let question = (constants.to_vec(), bound.to_vec());
+        let question = self.answers.hasher().hash_one((constants, bound));
         if let Some(&answer) = self.answers.get(&question) {
             return answer;
         }
-        let (mut groups, mut sizes, mut key) = (KeyTable::new(bound.len()), Vec::new(), Vec::new());
         let sampled = self.cells.chunks_exact(self.width);
         let size = sampled.len();
-        for row in sampled.filter(|row| constants.iter().all(|&(column, id)| row[column] == id)) {
-            key.clear();
-            key.extend(bound.iter().map(|&column| row[column]));
-            let group = groups.intern(&key) as usize;
-            sizes.resize(groups.len(), 0.0_f64);
-            sizes[group] += 1.0;
-        }
+        // Keys of up to two columns stay distinct, and wider ones as good as always.
+        let key = |row: &[Id]| {
+            bound.iter().fold(0, |key: u64, &column| key.wrapping_mul(0x1_0000_01b3).wrapping_add(row[column].into()))
+        };
+        let mut keys = Vec::with_capacity(size);
+        keys.extend(sampled.filter(|row| has(row, constants)).map(key));
+        keys.sort_unstable();
+        let sizes: Vec<f64> = keys.chunk_by(u64::eq).map(|group| group.len() as f64).collect();
         let matching: f64 = sizes.iter().sum();
         let rows =
             if size == self.population { matching } else { matching.max(0.5) * self.population as f64 / size as f64 };
@@ -78,7 +89,7 @@ impl Sample {
         };
         // A key that was sampled once stands for others that were missed.
         let once = sizes.iter().filter(|&&size| size == 1.0).count() as f64;
-        let seen = groups.len() as f64 - once + once * (self.population as f64 / size.max(1) as f64).sqrt();
+        let seen = sizes.len() as f64 - once + once * (self.population as f64 / size.max(1) as f64).sqrt();
         let answer = Measure { fanout, keys: seen.max(rows / fanout.max(1.0)) };
         self.answers.insert(question, answer);
         answer
