@@ -2,6 +2,7 @@
 //!
 //! A place is a file id and a byte range. Lines and columns are worked out only when something is printed.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -74,7 +75,7 @@ impl fmt::Display for Location<'_> {
 pub struct SourceFile {
     name: String,
     path: Option<PathBuf>,
-    text: String,
+    text: Cow<'static, str>,
     first_line: usize,
     is_cut: bool,
     malformed_at: Option<usize>,
@@ -87,12 +88,17 @@ impl SourceFile {
         Self {
             name: name.into(),
             path: None,
-            text: text.into(),
+            text: Cow::Owned(text.into()),
             first_line: 1,
             is_cut: false,
             malformed_at: None,
             line_starts: OnceLock::new(),
         }
+    }
+
+    /// A text that is part of the program, and so need not be copied.
+    pub(crate) fn compiled_in(name: &str, text: &'static str) -> Self {
+        Self { text: Cow::Borrowed(text), ..Self::new(name, "") }
     }
 
     /// Decodes UTF-8, or UTF-16 with a byte order mark.

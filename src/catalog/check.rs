@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Catalog, CatalogBuilder, Prepared, documents, within_limits};
+use super::{Catalog, CatalogBuilder, Prepared};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::tosca::{self, Validation};
 
@@ -28,9 +28,8 @@ impl CatalogBuilder {
     /// A catalog whose findings are those of [`Self::check`], all of them errors if it `is_strict`. No file is left
     /// out, so one with errors may have only some of its facts.
     pub(crate) fn load_checked(&self, is_strict: bool) -> Result<Catalog, Diagnostics> {
-        let Prepared { mut engine, library, script, rule_files, templates } = self.prepare(Vec::new())?;
-        let loaded = tosca::load_to_check(&templates, &self.imports, documents::recognise, engine.sources_mut());
-        within_limits(&loaded, engine.sources())?;
+        let Prepared { mut engine, library, script, rule_files, loaded } =
+            self.prepare(Vec::new(), tosca::load_to_check)?;
         if loaded.documents.is_empty()
             && loaded.others.is_empty()
             && self.placement_files.is_empty()

@@ -1,19 +1,28 @@
-//! The rule library: compiled in as text, or read from a user's copy.
+//! The rule library: compiled in, as text and as the build script has parsed it, or read from a user's copy.
 
 use std::path::Path;
 
 use hashbrown::HashSet;
 
 use super::{is_rule_file, read, unreadable};
+use crate::datalog::ParsedFile;
 use crate::diagnostic::Diagnostics;
 use crate::source::SourceFile;
 
 macro_rules! shipped {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../rules/", $name)))),*] };
+    ($($name:literal),*) => {
+        /// The name and the text of each file of the shipped rule library.
+        pub const SHIPPED_RULES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../rules/", $name)))),*];
+
+        pub(super) const PARSED_RULES: &[ParsedFile] = &[$(ParsedFile {
+            name: concat!("<rules>/", $name),
+            text: include_str!(concat!("../../rules/", $name)),
+            marks: include_bytes!(concat!(env!("OUT_DIR"), "/", $name)),
+        }),*];
+    };
 }
 
-/// The name and the text of each file of the shipped rule library.
-pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
+shipped![
     "schema.dl",
     "types.dl",
     "names.dl",
@@ -58,10 +67,6 @@ pub const SHIPPED_RULES: &[(&str, &str)] = shipped![
     "valid_mapped_values.dl",
     "valid_substitution.dl"
 ];
-
-pub(super) fn shipped() -> Vec<SourceFile> {
-    SHIPPED_RULES.iter().map(|(name, text)| SourceFile::new(format!("<rules>/{name}"), *text)).collect()
-}
 
 pub(super) fn in_folder(folder: &Path) -> Result<Vec<SourceFile>, Diagnostics> {
     let paths = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

@@ -43,7 +43,7 @@ pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
 use crate::datalog::{Answers, Budget, Engine, Script, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};
-use crate::tosca::{self, ImportOptions, Input, Layout, Loaded};
+use crate::tosca::{self, ImportOptions, Input, Layout, Loaded, Recogniser};
 
 /// What to load into a [`Catalog`], and how.
 #[derive(Clone, Debug, Default)]
@@ -84,19 +84,25 @@ impl std::fmt::Debug for Catalog {
     }
 }
 
-/// An engine with all of its rules, and the TOSCA inputs that it still lacks.
+type Load = fn(&[Input], &ImportOptions, Recogniser, &mut Sources) -> Loaded;
+
+/// An engine with all of its rules, and the facts that it still lacks.
 struct Prepared {
     engine: Engine,
     library: Script,
     script: Script,
     /// The user's.
     rule_files: Vec<FileId>,
-    templates: Vec<Input>,
+    loaded: Loaded,
 }
 
 /// Whether `path` names a rule file. Those are loaded only when named, never from a folder.
 pub(crate) fn is_rule_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) && !path.is_dir()
+    is_rule_name(path) && !path.is_dir()
+}
+
+fn is_rule_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl"))
 }
 
 fn unreadable(path: &Path, cause: &std::io::Error) -> Diagnostics {
@@ -166,9 +172,7 @@ impl CatalogBuilder {
 
     /// Like [`Self::load`], with more rule files, whatever their names.
     pub(crate) fn load_with(&self, rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
-        let Prepared { mut engine, library, script, templates, .. } = self.prepare(rules)?;
-        let loaded = tosca::load(&templates, &self.imports, documents::recognise, engine.sources_mut());
-        within_limits(&loaded, engine.sources())?;
+        let Prepared { mut engine, library, script, loaded, .. } = self.prepare(rules, tosca::load)?;
         engine.add_facts(loaded.facts)?;
         let others = self.read_others(&loaded.others, false, &mut engine)?;
         let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).chain(others.diagnostics).collect();
@@ -182,8 +186,8 @@ impl CatalogBuilder {
         })
     }
 
-    /// Rules come first, so that a slip in one is reported without waiting for a large catalog.
-    fn prepare(&self, mut rules: Vec<Arc<SourceFile>>) -> Result<Prepared, Diagnostics> {
+    /// The user's rules come first, so that a slip in one is reported without waiting for a large catalog.
+    fn prepare(&self, mut rules: Vec<Arc<SourceFile>>, load: Load) -> Result<Prepared, Diagnostics> {
         // A mistyped folder would otherwise show only as an import that is missing.
         for folder in &self.imports.roots {
             folder.read_dir().map_err(|cause| unreadable(folder, &cause))?;
@@ -201,6 +205,31 @@ impl CatalogBuilder {
                 _ => templates.push(input.clone()),
             }
         }
+        let load = |sources: &mut Sources| load(&templates, &self.imports, documents::recognise, sources);
+        let (mut engine, library, mut script, rule_files, loaded);
+        if rules.is_empty() && self.rules_folder.is_none() {
+            // The engine numbers these files alike, so the two can go ahead side by side.
+            let (mut sources, made);
+            sources = Sources::default();
+            library::PARSED_RULES.iter().for_each(|file| _ = sources.add(file.source()));
+            (loaded, made) = rayon::join(|| load(&mut sources), || self.engine());
+            (engine, library) = made?;
+            (*engine.sources_mut(), script, rule_files) = (sources, Script::default(), Vec::new());
+        } else {
+            (engine, library) = self.engine()?;
+            let library_files = engine.sources().ids().len();
+            script = engine.load(rules)?;
+            let warnings = script.warnings.iter().cloned().chain(slips::misspelt(&engine)).collect();
+            script.warnings = Diagnostics::new(warnings, engine.sources());
+            rule_files = engine.sources().ids().skip(library_files).collect();
+            loaded = load(engine.sources_mut());
+        }
+        within_limits(&loaded, engine.sources())?;
+        Ok(Prepared { engine, library, script, rule_files, loaded })
+    }
+
+    /// An engine that has the library, and what the library's files ask or earn.
+    fn engine(&self) -> Result<(Engine, Script), Diagnostics> {
         let mut engine = Engine::default();
         engine.set_budget(self.budget);
         engine.set_facts_folder(&self.facts_folder);
@@ -208,14 +237,9 @@ impl CatalogBuilder {
         tosca::define_conditions(&mut engine);
         let library = match &self.rules_folder {
             Some(folder) => engine.load_library(library::in_folder(folder)?)?,
-            None => engine.load_dormant_library(library::shipped())?,
+            None => engine.load_dormant_library(library::PARSED_RULES)?,
         };
-        let library_files = engine.sources().ids().len();
-        let mut script = engine.load(rules)?;
-        let warnings = script.warnings.iter().cloned().chain(slips::misspelt(&engine)).collect();
-        script.warnings = Diagnostics::new(warnings, engine.sources());
-        let rule_files = engine.sources().ids().skip(library_files).collect();
-        Ok(Prepared { engine, library, script, rule_files, templates })
+        Ok((engine, library))
     }
 }
 

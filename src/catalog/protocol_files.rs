@@ -10,7 +10,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::documents::{Batch, Outcome, Reader};
-use super::is_rule_file;
+use super::is_rule_name;
 use super::lookup::literal;
 use crate::datalog::{Answers, Engine, Facts, Row};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
@@ -123,7 +123,7 @@ fn stand_alone(batch: &Batch<'_>, embedded: &[Lowering], engine: &mut Engine) ->
 
 fn in_templates(engine: &mut Engine, is_check: bool) -> Result<Vec<Lowering>, Diagnostics> {
     // Most catalogs have no protocol, and should not wait for the rules to say so.
-    let mut documents = engine.sources().iter().filter(|file| !is_rule_file(Path::new(file.name())));
+    let mut documents = engine.sources().iter().filter(|file| !is_rule_name(Path::new(file.name())));
     if !documents.any(|file| file.text().contains(KEYS[0]) || file.text().contains(XML_EXTENSION)) {
         return Ok(Vec::new());
     }

@@ -39,6 +39,8 @@ pub fn main() -> ExitCode {
     if let Some(slip) = usage::slip(&arguments, matches.subcommand_name().unwrap_or("repl")) {
         return ExitCode::from(Failure::from(slip).report() as u8);
     }
+    // Otherwise this thread would sleep through each parallel step, and waking it takes longer than a small one.
+    _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     let Arguments { command, paths, options } = arguments;
     let outcome = match command.unwrap_or(Command::Repl { paths }) {
         Command::Repl { paths } => repl::run(&paths, &options),

@@ -49,7 +49,10 @@ impl Since {
     /// The findings of `check`, and of the comparison if one is asked for.
     pub fn check(&self, paths: &[PathBuf], options: &Options) -> Outcome<Diagnostics> {
         let builder = options.catalog(paths);
-        let (Some(since), Some(role)) = (&self.since, &self.role) else { return Ok(builder.check()?) };
+        let (Some(since), Some(role)) = (&self.since, &self.role) else {
+            // The process is about to end, which frees it all sooner.
+            return Ok(std::mem::ManuallyDrop::new(builder.load_checked(false)?).findings().clone());
+        };
         let first = paths.iter().position(|path| !is_rule_file(path)).unwrap_or(0);
         let mut earlier = paths.to_vec();
         earlier[first].clone_from(since);

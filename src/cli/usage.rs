@@ -37,7 +37,7 @@ fn foreign_format(parser: &clap::Command, name: &str, format: Format) -> Option<
 
 /// `name` is that of the command.
 pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str) -> Option<Diagnostic> {
-    let parser = Arguments::command();
+    let parser = std::cell::LazyCell::new(Arguments::command);
     let commands = || parser.get_subcommands().map(clap::Command::get_name);
     let missing = || paths.iter().filter(|path| !path.exists()).filter_map(|path| path.to_str());
     if let Some(first) = paths.first()

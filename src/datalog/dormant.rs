@@ -1,37 +1,47 @@
-//! The facts and rules of a library that have not been parsed yet, since nothing has asked for them.
+//! The facts and rules of a library that have not been checked yet, since nothing has asked for them.
 //!
 //! A statement wakes when a query or a rule reaches its head. A query passes over those that need an atom which
 //! cannot have a row. Waking never changes an answer.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
 
 use super::program::PredicateId;
-use super::syntax::Needs;
-use crate::source::Span;
+use super::syntax::{Outline, Sketch};
+use crate::source::{FileId, SourceFile, Span};
 
-pub(crate) struct Sleeper {
-    pub head: PredicateId,
-    pub span: Span,
-    pub needs: Needs<Need>,
+/// A valid file of declarations, facts and rules, which was parsed when the program was built.
+pub(crate) struct ParsedFile {
+    pub name: &'static str,
+    pub text: &'static str,
+    /// What the build script wrote for it.
+    pub marks: &'static [u8],
 }
 
-/// An atom in the body of a sleeper.
-pub(crate) struct Need {
-    pub predicate: PredicateId,
-    /// The texts that it asks for, each after its column.
-    pub texts: Vec<(usize, Box<str>)>,
+impl ParsedFile {
+    pub fn source(&self) -> SourceFile {
+        SourceFile::compiled_in(self.name, self.text)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sleeper {
+    pub head: PredicateId,
+    pub file: FileId,
+    pub outline: Outline<'static>,
 }
 
 /// Which of the statements beneath a predicate wake.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Waking {
     All,
-    /// Those whose plain atoms read predicates that may have rows.
+    /// Those whose atoms read predicates that may have rows.
     Live,
-    /// The same, but alternatives and the texts in atoms count too. That takes a pass over facts, which pays where a
-    /// job reaches much of the library.
+    /// The same, but the texts in atoms count too. That takes a pass over facts, which pays where a job reaches much of
+    /// the library.
     Fewest,
 }
 
@@ -39,13 +49,13 @@ pub(crate) enum Waking {
 #[derive(Clone, Default)]
 pub(crate) struct Dormant {
     /// In the order of their heads.
-    statements: Arc<[Sleeper]>,
+    statements: Arc<Vec<Sleeper>>,
     awake: FixedBitSet,
 }
 
 impl Dormant {
     pub fn new(mut statements: Vec<Sleeper>) -> Self {
-        statements.sort_by_key(|statement| statement.head);
+        statements.sort_by_cached_key(|statement| statement.head.0 as u32);
         Self { awake: FixedBitSet::with_capacity(statements.len()), statements: statements.into() }
     }
 
@@ -54,38 +64,53 @@ impl Dormant {
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> {
-        self.awake.zeroes().map(|index| self.statements[index].span)
+        let sleepers = self.awake.zeroes().map(|index| self.statements[index]);
+        sleepers.map(|Sleeper { file, outline, .. }| Span::new(file, outline.0.range()))
     }
 
-    /// The statements that may give a row. `ruled` are the predicates with rules that are awake, and `is_stated` says
-    /// whether a fact may fit an atom.
-    pub fn live(&self, waking: Waking, mut ruled: FixedBitSet, is_stated: impl Fn(&Need) -> bool) -> FixedBitSet {
+    fn of(&self, head: PredicateId) -> Range<usize> {
+        let first = self.statements.partition_point(|statement| statement.head < head);
+        first..first + self.statements[first..].iter().take_while(|statement| statement.head == head).count()
+    }
+
+    /// The statements beneath `asked` that may give a row. `ruled` are the predicates with rules that are awake,
+    /// `named` finds a predicate, and `is_stated` says whether a fact may fit an atom.
+    pub fn live(
+        &self,
+        mut asked: Vec<PredicateId>,
+        mut ruled: FixedBitSet,
+        named: impl Fn(&str) -> Option<PredicateId>,
+        mut is_stated: impl FnMut(PredicateId, Sketch<'static>) -> bool,
+    ) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.statements.len());
-        let mut waiting: Vec<_> = self.statements.iter().enumerate().collect();
+        let mut seen = FixedBitSet::with_capacity(ruled.len());
+        // A statement is tried again when a predicate that it lacked gets a rule.
+        let (mut untried, mut lacking) = (Vec::new(), HashMap::<_, Vec<usize>>::new());
         loop {
-            let before = waiting.len();
-            waiting.retain(|&(index, statement)| {
-                let has_row = |need: &Need| ruled.contains(need.predicate.0) || is_stated(need);
-                let needs = &statement.needs;
-                let may_fire =
-                    if waking == Waking::Fewest { needs.are_met(&has_row) } else { needs.plain().all(has_row) };
-                if may_fire {
-                    ruled.insert(statement.head.0);
-                    live.insert(index);
+            untried.extend(asked.drain(..).filter(|head| !seen.put(head.0)).flat_map(|head| self.of(head)));
+            let Some(index) = untried.pop() else { return live };
+            let Sleeper { head, outline, .. } = self.statements[index];
+            let mut has_row = |atom: Sketch<'static>| match named(atom.name()) {
+                Some(predicate) if !ruled.contains(predicate.0) && !is_stated(predicate, atom) => {
+                    asked.push(predicate);
+                    lacking.entry(predicate).or_default().push(index);
+                    false
                 }
-                !may_fire
-            });
-            if waiting.len() == before {
-                return live;
+                _ => true,
+            };
+            if !live.contains(index) && outline.may_fire(&mut has_row) {
+                live.insert(index);
+                asked.extend(outline.calls().filter_map(|call| named(call.name())));
+                if !ruled.put(head.0) {
+                    untried.extend(lacking.remove(&head).unwrap_or_default());
+                }
             }
         }
     }
 
     /// Wakes the statements for `head` that are `live`, or all of them.
-    pub fn wake(&mut self, head: PredicateId, live: Option<&FixedBitSet>) -> Vec<Span> {
-        let first = self.statements.partition_point(|statement| statement.head < head);
-        let own = self.statements.iter().enumerate().skip(first).take_while(|(_, statement)| statement.head == head);
-        let own = own.filter(|&(index, _)| live.is_none_or(|live| live.contains(index)));
-        own.filter(|&(index, _)| !self.awake.put(index)).map(|(_, statement)| statement.span).collect()
+    pub fn wake(&mut self, head: PredicateId, live: Option<&FixedBitSet>) -> Vec<Sleeper> {
+        let own = self.of(head).filter(|&index| live.is_none_or(|live| live.contains(index)));
+        own.filter(|&index| !self.awake.put(index)).map(|index| self.statements[index]).collect()
     }
 }

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
-use super::interner::{Id, Interner};
+use super::interner::{Datum, Id, Interner};
 use super::program::{Namespace, PredicateId, Program};
 use super::value::{Scalar, Value};
 use crate::diagnostic::Diagnostic;
@@ -135,9 +135,40 @@ impl Facts {
 
     /// Every fact as its predicate, its values and its place, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, Vec<Value>, Span)> {
+        let values = |fact: StatedFact<'_>| (0..fact.row.len()).map(|column| fact.value(column)).collect();
+        self.stated().map(move |fact| (fact.predicate, values(fact), fact.span))
+    }
+
+    /// The same, without copying a value.
+    pub(crate) fn stated(&self) -> impl Iterator<Item = StatedFact<'_>> {
         self.tables.iter().flat_map(move |(&(predicate, arity), log)| {
-            let values = |row: &[Id]| row.iter().map(|&id| self.values.value(id)).collect();
-            log.rows(arity).map(move |(row, origin)| (predicate, values(row), origin))
+            log.rows(arity).map(move |(row, span)| StatedFact { predicate, span, row, values: &self.values })
         })
+    }
+
+    /// A copy of the facts of the `wanted` predicates, to which none may be added.
+    pub(crate) fn excerpt(&self, wanted: impl Fn(&str) -> bool) -> Self {
+        let tables = self.tables.iter().filter(|((predicate, _), _)| wanted(predicate));
+        Self { values: self.values.frozen(), tables: tables.map(|(&key, log)| (key, log.clone())).collect() }
+    }
+}
+
+/// One fact of a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct StatedFact<'a> {
+    pub predicate: &'static str,
+    pub span: Span,
+    row: &'a [Id],
+    values: &'a Interner,
+}
+
+impl<'a> StatedFact<'a> {
+    pub fn value(self, column: usize) -> Value {
+        self.values.value(self.row[column])
+    }
+
+    /// The text in a column, or "".
+    pub fn text(self, column: usize) -> &'a str {
+        if let Datum::Text(text) = self.values.get(self.row[column]) { text } else { "" }
     }
 }

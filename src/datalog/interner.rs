@@ -58,7 +58,7 @@ enum Entry {
 }
 
 /// The values themselves, with all text in one buffer and all set members in another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Arena {
     entries: Vec<Entry>,
     text: String,
@@ -142,6 +142,11 @@ impl Interner {
     /// One more than the largest id.
     pub fn len(&self) -> usize {
         self.arena.entries.len()
+    }
+
+    /// A copy that is good only for reading values by their ids.
+    pub fn frozen(&self) -> Self {
+        Self { arena: self.arena.clone(), ..Self::default() }
     }
 
     pub fn bytes(&self) -> usize {

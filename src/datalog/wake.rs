@@ -1,23 +1,19 @@
-//! Loads a library as dormant statements, and later parses and checks those that are needed.
-
-use std::cell::RefCell;
-use std::sync::Arc;
+//! Loads a library as dormant statements, and later checks those that are needed.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
-use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::database::Database;
-use super::dormant::{Dormant, Need, Sleeper, Waking};
+use super::dormant::{Dormant, ParsedFile, Sleeper, Waking};
 use super::facts::FactLog;
-use super::interner::{Id, Interner};
+use super::interner::Interner;
 use super::load::Loader;
 use super::program::{Namespace, PredicateId, Program};
 use super::rule::{Rule, atoms};
 use super::syntax::ast::{Statement, StatementKind};
-use super::syntax::{Outline, Parser, Sketch, Skimmed, skim};
+use super::syntax::{Node, Outline, TreeBuilder};
 use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, SourceFile, Span};
+use crate::source::{FileId, Span};
 
 /// Looking through more facts for a constant would cost more than the rules that it might leave asleep.
 const MAX_SCANNED_ROWS: usize = 1 << 15;
@@ -28,65 +24,56 @@ pub(super) fn reads(rules: &[Rule<PredicateId>]) -> impl Iterator<Item = Predica
 }
 
 impl Program {
-    /// The dormant statements that may give a row.
-    pub(super) fn live(&self, waking: Waking, database: &Database, values: &Interner) -> FixedBitSet {
+    /// The dormant statements beneath `roots` that may give a row.
+    pub(super) fn live(
+        &self,
+        roots: &[PredicateId],
+        waking: Waking,
+        database: &Database,
+        values: &Interner,
+    ) -> FixedBitSet {
         let mut ruled = FixedBitSet::with_capacity(self.len());
         ruled.extend(self.clauses.iter().map(|clause| clause.predicate.0));
-        let columns = RefCell::new(HashMap::new());
-        self.dormant.live(waking, ruled, |Need { predicate, texts }| {
-            let Some(log) = database.facts(*predicate) else { return false };
-            let has = |column: usize, id: Id| {
-                let ids = || log.cells[column..].iter().step_by(self.get(*predicate).arity).map(|&id| id as usize);
-                let mut columns = columns.borrow_mut();
-                let held = columns.entry((*predicate, column)).or_insert_with(|| ids().collect::<FixedBitSet>());
-                held.contains(id as usize)
-            };
-            let is_long = log.origins.len() > MAX_SCANNED_ROWS;
-            let fits = |(column, text): &(usize, Box<str>)| {
-                values.find_text(text).is_some_and(|id| is_long || has(*column, id))
-            };
-            waking != Waking::Fewest || texts.iter().all(fits)
-        })
+        let asked = self.clauses.iter().flat_map(|clause| reads(&clause.rules)).chain(roots.iter().copied()).collect();
+        let mut columns = HashMap::new();
+        self.dormant.live(
+            asked,
+            ruled,
+            |name| self.own(name, Namespace::Library),
+            |predicate, atom| {
+                let Some(log) = database.facts(predicate) else { return false };
+                let mut has = |column: usize, id: usize| {
+                    let ids = || log.cells[column..].iter().step_by(self.get(predicate).arity).map(|&id| id as usize);
+                    columns.entry((predicate, column)).or_insert_with(|| ids().collect::<FixedBitSet>()).contains(id)
+                };
+                let is_long = log.origins.len() > MAX_SCANNED_ROWS;
+                let fits =
+                    |(column, text)| values.find_text(text).is_some_and(|id| is_long || has(column, id as usize));
+                waking != Waking::Fewest || atom.texts().all(fits)
+            },
+        )
     }
-}
-
-type Parsed = Result<Statement, Diagnostic>;
-
-/// The declarations of a file, and the outlines of its other statements.
-fn outline(file: FileId, text: &str) -> (Vec<Parsed>, Vec<(Span, Outline<'_>)>) {
-    // A declaration has no constants.
-    let (mut declarations, mut outlines, mut values) = (Vec::new(), Vec::new(), Interner::default());
-    for skimmed in skim(text) {
-        match skimmed {
-            Skimmed::Declaration(offset) => declarations.extend(Parser::new(file, text).at(offset).next(&mut values)),
-            Skimmed::Clause(outline) => outlines.push((Span::new(file, outline.range.clone()), outline)),
-        }
-    }
-    (declarations, outlines)
 }
 
 impl Loader<'_> {
     /// Defines the predicates of `files`, and leaves their facts and rules dormant.
-    pub fn skim(&mut self, files: Vec<SourceFile>) {
-        let files: Vec<Arc<SourceFile>> = files.into_iter().map(Arc::new).collect();
-        let ids: Vec<FileId> = files.iter().map(|file| self.sources.add(Arc::clone(file))).collect();
-        let outlined: Vec<_> = files.par_iter().zip(ids).map(|(file, id)| outline(id, file.text())).collect();
+    pub fn outline(&mut self, files: &[ParsedFile]) {
         let mut outlines = Vec::new();
-        for (declarations, clauses) in outlined {
-            declarations.into_iter().for_each(|declaration| self.accept(declaration));
-            outlines.extend(clauses);
+        for parsed @ ParsedFile { text, marks, .. } in files {
+            let (file, mut done) = (self.sources.add(parsed.source()), 0);
+            for node in Node::each(text, marks.as_chunks().0) {
+                match Outline::of(node) {
+                    Some(outline) => outlines.push((file, outline)),
+                    None => self.accept(file, node, &text[done..node.range().start]),
+                }
+                done = node.range().end;
+            }
         }
-        let heads: Vec<_> =
-            outlines.iter().map(|(span, outline)| self.define(outline.head, outline.arity, *span)).collect();
-        let program = &mut self.change.program;
-        let need = |atom: &Sketch<'_>| {
-            let predicate = program.own(atom.name, Namespace::Library)?;
-            Some(Need { predicate, texts: atom.texts.iter().map(|&(column, text)| (column, text.into())).collect() })
-        };
-        let sleepers = outlines.iter().zip(heads);
-        let sleepers =
-            sleepers.map(|((span, outline), head)| Sleeper { head, span: *span, needs: outline.needs.map(&need) });
-        program.dormant = Dormant::new(sleepers.collect());
+        let sleepers = outlines.into_iter().map(|(file, outline)| {
+            let (head, span) = (outline.head(), Span::new(file, outline.0.range()));
+            Sleeper { head: self.define(head.name(), head.arity(), span), file, outline }
+        });
+        self.change.program.dormant = Dormant::new(sleepers.collect());
     }
 
     /// Wakes all that lies beneath `waiting` or, given the `live` statements, those of them.
@@ -101,8 +88,9 @@ impl Loader<'_> {
         while let Some(predicate) = waiting.pop() {
             if !reached.put(predicate.0) {
                 let known = self.change.program.clauses.len();
-                let spans = self.change.program.dormant.wake(predicate, live);
-                spans.into_iter().for_each(|span| self.load_one(span.file(), span.range().start));
+                for Sleeper { file, outline, .. } in self.change.program.dormant.wake(predicate, live) {
+                    self.accept(file, outline.0, "");
+                }
                 let clauses = &self.change.program.clauses;
                 let own = awake[predicate.0].iter().map(|&at| &clauses[at]).chain(&clauses[known..]);
                 waiting.extend(own.flat_map(|clause| reads(&clause.rules)));
@@ -111,13 +99,9 @@ impl Loader<'_> {
         self.namespace = asker;
     }
 
-    fn load_one(&mut self, file: FileId, offset: usize) {
-        let text = self.sources.get(file).text();
-        let statement = Parser::new(file, text).at(offset).next(&mut self.calculator.values);
-        statement.into_iter().for_each(|statement| self.accept(statement));
-    }
-
-    fn accept(&mut self, statement: Parsed) {
+    /// `gap` is the text before the statement.
+    fn accept(&mut self, file: FileId, node: Node<'_>, gap: &str) {
+        let statement = TreeBuilder::new(file, &mut self.calculator.values).statement(node, gap);
         let outcome = statement.and_then(|statement| self.add(statement));
         self.change.diagnostics.extend(outcome.err());
     }

@@ -5,24 +5,22 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 
 use super::Engine;
-use crate::datalog::dormant::Waking;
+use crate::datalog::dormant::{ParsedFile, Waking};
 use crate::datalog::load::Change;
 use crate::datalog::program::{Namespace, PredicateId};
 use crate::datalog::query::Script;
 use crate::datalog::wake::reads;
 use crate::diagnostic::Diagnostics;
-use crate::source::SourceFile;
 
 impl Engine {
-    /// Like [`Self::load_library`], for valid files with nothing but declarations, facts and rules. A fact or a rule is
-    /// parsed only once something needs it.
-    pub(crate) fn load_dormant_library(&mut self, files: Vec<SourceFile>) -> Result<Script, Diagnostics> {
-        let Change { program, diagnostics, .. } = self.change(Namespace::Library, |loader| loader.skim(files))?;
+    /// Like [`Self::load_library`], but a fact or a rule is checked only once something needs it.
+    pub(crate) fn load_dormant_library(&mut self, files: &[ParsedFile]) -> Result<Script, Diagnostics> {
+        let Change { program, diagnostics, .. } = self.change(Namespace::Library, |loader| loader.outline(files))?;
         self.commit(program, BTreeMap::new()).map_err(|error| self.report(error))?;
         Ok(Script { warnings: Diagnostics::new(diagnostics, &self.sources), ..Script::default() })
     }
 
-    /// Parses the whole library now, so that no later query waits for it.
+    /// Wakes the whole library now, so that no later query waits for it.
     #[cfg(feature = "cli")]
     pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
         self.wake((0..self.program.len()).map(PredicateId).collect(), Waking::All)
@@ -40,7 +38,8 @@ impl Engine {
         if self.program.dormant.is_empty() || (only_live && roots.iter().all(|root| self.settled.contains(root.0))) {
             return Ok(());
         }
-        let live = only_live.then(|| self.program.live(waking, &self.evaluator.database, &self.calculator.values));
+        let live =
+            only_live.then(|| self.program.live(&roots, waking, &self.evaluator.database, &self.calculator.values));
         let mut reached = FixedBitSet::new();
         let Change { program, facts, .. } =
             self.change(Namespace::Library, |loader| loader.wake(roots, live.as_ref(), &mut reached))?;

@@ -2,7 +2,7 @@
 
 use pest::error::ErrorVariant;
 
-use super::parser::Rule;
+use super::grammar::Rule;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
 

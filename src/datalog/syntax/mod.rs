@@ -2,9 +2,12 @@
 
 pub(crate) mod ast;
 mod error;
+mod grammar;
 mod outline;
 mod parser;
 mod tree;
 
-pub(crate) use outline::{Needs, Outline, Sketch, Skimmed, skim};
+pub(crate) use grammar::Node;
+pub(crate) use outline::{Outline, Sketch};
 pub(crate) use parser::Parser;
+pub(crate) use tree::TreeBuilder;

@@ -1,30 +1,27 @@
 //! Cuts a text into statements, one call of the grammar each, and goes on after a syntax error.
 
-use pest::Parser as _;
-use pest::error::InputLocation;
-use pest::iterators::Pair;
+use std::ops::Range;
 
 use super::ast::Statement;
 use super::error::syntax_error;
+use super::grammar::{Fault, Mark, Rule, parse};
 use super::tree::TreeBuilder;
 use crate::datalog::interner::{Id, Interner};
 use crate::diagnostic::Diagnostic;
 use crate::source::FileId;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "../grammar/datalog.pest"]
-struct Grammar;
 
 /// Reads the statements of one text in turn.
 pub(crate) struct Parser<'a> {
     file: FileId,
     text: &'a str,
     offset: usize,
+    /// The tree of the last statement.
+    marks: Vec<Mark>,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
-        Self { file, text, offset: 0 }
+        Self { file, text, offset: 0, marks: Vec::new() }
     }
 
     /// Goes on from the byte `offset`.
@@ -39,30 +36,28 @@ impl<'a> Parser<'a> {
 
     /// The next statement, or what is wrong with it.
     pub fn next(&mut self, values: &mut Interner) -> Option<Result<Statement, Diagnostic>> {
-        let (start, rest) = (self.offset, &self.text[self.offset..]);
-        match Grammar::parse(Rule::statement, rest) {
-            Ok(mut pairs) => {
-                let pair = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?;
-                let gap = &rest[..pair.as_span().start()];
-                let statement = TreeBuilder::new(self.file, start, values).statement(pair.clone(), gap);
+        let start = self.offset;
+        self.marks.clear();
+        match parse(Rule::statement, self.text, start, &mut self.marks).transpose()? {
+            Ok(node) => {
                 // A directive that ends in an optional part has consumed the comments after it, which may
                 // document the next statement.
-                let last = pair.clone().into_inner().next_back().filter(|_| pair.as_rule() == Rule::input);
-                self.offset += last.unwrap_or(pair).as_span().end();
-                Some(statement)
+                let last = if node.rule() == Rule::input { node.parts().last() } else { None };
+                self.offset = last.unwrap_or(node).range().end;
+                Some(TreeBuilder::new(self.file, values).statement(node, &self.text[start..node.range().start]))
             }
-            Err(error) => {
-                let at = start + position(&error);
+            Err(Fault { at, variant }) => {
                 self.offset = resume_after(self.text, at);
-                Some(Err(syntax_error(self.file, self.text, start + gap_len(rest), at, &error.variant)))
+                Some(Err(syntax_error(self.file, self.text, after_gap(self.text, start), at, &variant)))
             }
         }
     }
 
     /// The constant that the whole of `text` spells, such as the set `{a, "b c"}`.
     pub fn constant(file: FileId, text: &str, values: &mut Interner) -> Option<Id> {
-        let pair = Grammar::parse(Rule::expression, text).ok()?.next().filter(|pair| pair.as_str() == text)?;
-        TreeBuilder::new(file, 0, values).plain_constant(pair)
+        let mut marks = Vec::new();
+        let node = parse(Rule::expression, text, 0, &mut marks).ok()?.filter(|node| node.as_str() == text)?;
+        TreeBuilder::new(file, values).plain_constant(node)
     }
 
     /// Whether `text` stops in the middle of a statement, so that more lines could complete it.
@@ -76,10 +71,10 @@ impl<'a> Parser<'a> {
 
     /// Where the first query or `.output` of `text` starts, unless a syntax error comes first.
     pub fn first_action(text: &str) -> Option<usize> {
-        let is_action = |pair: &Pair<'_, Rule>| {
-            pair.as_rule() == Rule::output || (pair.as_rule() == Rule::clause && pair.as_str().ends_with('?'))
+        let is_action = |(rule, range): &(Rule, Range<usize>)| {
+            *rule == Rule::output || (*rule == Rule::clause && text[range.clone()].ends_with('?'))
         };
-        statements(text).map_while(Result::ok).find_map(|(start, pair)| is_action(&pair).then_some(start))
+        statements(text).map_while(Result::ok).find(is_action).map(|(_, range)| range.start)
     }
 
     /// Whether the grammar accepts all of `text`.
@@ -93,31 +88,21 @@ fn first_fault(text: &str) -> Option<usize> {
     statements(text).find_map(Result::err)
 }
 
-/// Each statement with its start, and last the place of the first syntax error if there is one.
-fn statements(text: &str) -> impl Iterator<Item = Result<(usize, Pair<'_, Rule>), usize>> {
+/// The kind and the bytes of each statement, and last the place of the first syntax error if there is one.
+fn statements(text: &str) -> impl Iterator<Item = Result<(Rule, Range<usize>), usize>> {
     let mut next = Some(0);
-    std::iter::from_fn(move || {
-        let start = next.take()?;
-        match Grammar::parse(Rule::statement, &text[start..]) {
-            Ok(mut pairs) => {
-                let pair = pairs.next().filter(|pair| pair.as_rule() != Rule::EOI)?;
-                next = Some(start + pair.as_span().end());
-                Some(Ok((start + pair.as_span().start(), pair)))
-            }
-            Err(error) => Some(Err(start + position(&error))),
+    std::iter::from_fn(move || match parse(Rule::statement, text, next.take()?, &mut Vec::new()).transpose()? {
+        Ok(node) => {
+            next = Some(node.range().end);
+            Some(Ok((node.rule(), node.range())))
         }
+        Err(fault) => Some(Err(fault.at)),
     })
 }
 
-fn position(error: &pest::error::Error<Rule>) -> usize {
-    match error.location {
-        InputLocation::Pos(at) | InputLocation::Span((at, _)) => at,
-    }
-}
-
-/// The length of the white space and comments that `text` starts with.
-fn gap_len(text: &str) -> usize {
-    Grammar::parse(Rule::gap, text).map_or(0, |pairs| pairs.as_str().len())
+/// The end of the white space and comments that start at byte `from`.
+fn after_gap(text: &str, from: usize) -> usize {
+    parse(Rule::gap, text, from, &mut Vec::new()).ok().flatten().map_or(from, |gap| gap.range().end)
 }
 
 /// The end of the first line from `at` on that ends a statement.

@@ -1,13 +1,11 @@
-//! Builds statements from pest's pairs, and refuses the shapes that the grammar is too loose to refuse.
+//! Builds statements from the grammar's trees, and refuses the shapes that the grammar is too loose to refuse.
 
 use std::borrow::Cow;
 use std::iter::Peekable;
 
-use pest::iterators::Pair;
-
 use super::ast::{Call, Declaration, Expr, ExprKind, Formula, Input, Name, Statement, StatementKind};
 use super::error::too_deep;
-use super::parser::Rule;
+use super::grammar::{Node, Rule};
 use crate::datalog::interner::{Datum, Id, Interner};
 use crate::datalog::rule::{Comparator, Fold};
 use crate::diagnostic::Diagnostic;
@@ -16,42 +14,25 @@ use crate::source::{FileId, Span};
 /// Later passes recurse over the tree, so its depth is capped.
 const MAX_DEPTH: usize = 200;
 
-type Node<'i> = Pair<'i, Rule>;
 type Built<T> = Result<T, Diagnostic>;
-
-/// The children of `node` that carry meaning.
-fn parts(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    use Rule::{close, close_brace, colon, comma, implies, open, semicolon, turnstile};
-    let punctuation =
-        |rule| matches!(rule, open | close | close_brace | comma | semicolon | colon | turnstile | implies);
-    node.into_inner().filter(move |part| !punctuation(part.as_rule()))
-}
 
 fn take<'i>(parts: &mut impl Iterator<Item = Node<'i>>) -> Node<'i> {
     parts.next().expect("the grammar requires this part")
 }
 
-/// The one child of `node`, if it has just one.
-fn only(node: Node<'_>) -> Option<Node<'_>> {
-    let mut parts = parts(node);
-    parts.next().filter(|_| parts.next().is_none())
-}
-
-pub(super) struct TreeBuilder<'a> {
+pub(crate) struct TreeBuilder<'a> {
     file: FileId,
-    /// Where in the file the parsed text begins.
-    base: usize,
     values: &'a mut Interner,
     depth: usize,
 }
 
 impl<'a> TreeBuilder<'a> {
-    pub fn new(file: FileId, base: usize, values: &'a mut Interner) -> Self {
-        Self { file, base, values, depth: 0 }
+    pub fn new(file: FileId, values: &'a mut Interner) -> Self {
+        Self { file, values, depth: 0 }
     }
 
     fn span(&self, node: &Node<'_>) -> Span {
-        let start = self.base + node.as_span().start();
+        let start = node.range().start;
         Span::new(self.file, start..start + node.as_str().trim_end().len())
     }
 
@@ -70,8 +51,8 @@ impl<'a> TreeBuilder<'a> {
 
     /// `gap` is the text before the statement, which may end in its doc comment.
     pub fn statement(&mut self, node: Node<'_>, gap: &str) -> Built<Statement> {
-        let (rule, span) = (node.as_rule(), self.span(&node));
-        let mut parts = parts(node);
+        let (rule, span) = (node.rule(), self.span(&node));
+        let mut parts = node.parts();
         let first = take(&mut parts);
         let second = |parts: &mut dyn Iterator<Item = _>| parts.next().expect("a keyword is followed by a name");
         let kind = match rule {
@@ -81,7 +62,7 @@ impl<'a> TreeBuilder<'a> {
             Rule::declaration => {
                 let name = self.name(&second(&mut parts));
                 let columns = parts.map(|column| {
-                    let mut names = self::parts(column);
+                    let mut names = column.parts();
                     (self.name(&take(&mut names)), names.next().map(|kind| self.name(&kind)))
                 });
                 StatementKind::Declaration(Declaration { name, columns: columns.collect(), doc: doc_comment(gap) })
@@ -94,7 +75,7 @@ impl<'a> TreeBuilder<'a> {
             Rule::input => {
                 let mut input = Input { name: self.name(&second(&mut parts)), path: None, header: false };
                 for part in parts {
-                    match part.as_rule() {
+                    match part.rule() {
                         Rule::string => input.path = Some(self.path(&part)?),
                         _ => input.header = true,
                     }
@@ -113,8 +94,8 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn clause(&mut self, first: Node<'_>, next: Node<'_>) -> Built<StatementKind> {
-        let formula = self.formula(first.clone())?;
-        match (formula, next.as_rule()) {
+        let formula = self.formula(first)?;
+        match (formula, next.rule()) {
             (formula, Rule::question) => Ok(StatementKind::Query(formula)),
             (Formula::Holds(head), Rule::dot) => Ok(StatementKind::Rule(head, Formula::And(Vec::new()))),
             (Formula::Holds(head), _) => Ok(StatementKind::Rule(head, self.formula(next)?)),
@@ -128,28 +109,28 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn formula(&mut self, node: Node<'_>) -> Built<Formula> {
-        let join = match node.as_rule() {
+        let join = match node.rule() {
             Rule::body => Formula::Or,
             Rule::conjunction => Formula::And,
             Rule::flat_atom => return self.condition(node),
             _ => return self.literal(node),
         };
-        let mut members = parts(node).map(|part| self.formula(part)).collect::<Built<Vec<_>>>()?;
+        let mut members = node.parts().map(|part| self.formula(part)).collect::<Built<Vec<_>>>()?;
         Ok(if members.len() == 1 { members.remove(0) } else { join(members) })
     }
 
     fn literal(&mut self, node: Node<'_>) -> Built<Formula> {
         let (span, depth) = (self.span(&node), self.depth);
-        let mut parts = parts(node).peekable();
+        let mut parts = node.parts().peekable();
         let mut negations = 0;
         self.descend(span)?;
-        while parts.next_if(|part| part.as_rule() == Rule::not).is_some() {
+        while parts.next_if(|part| part.rule() == Rule::not).is_some() {
             negations += 1;
             self.descend(span)?;
         }
         let first = take(&mut parts);
-        let mut formula = if first.as_rule() == Rule::forall {
-            let mut sides = self::parts(first).skip(1);
+        let mut formula = if first.rule() == Rule::forall {
+            let mut sides = first.parts().skip(1);
             let left = self.formula(take(&mut sides))?;
             Formula::Forall(Box::new(left), Box::new(self.formula(take(&mut sides))?), span)
         } else if let Some(comparator) = parts.next() {
@@ -170,12 +151,10 @@ impl<'a> TreeBuilder<'a> {
     fn condition(&mut self, node: Node<'_>) -> Built<Formula> {
         let span = self.span(&node);
         let error = || Diagnostic::error("syntax", "expected an atom or a comparison").at(span);
-        match only(node) {
-            Some(call) if matches!(call.as_rule(), Rule::call | Rule::flat_call) => {
-                Ok(Formula::Holds(self.call(call)?))
-            }
-            Some(group) if group.as_rule() == Rule::group => self.formula(take(&mut parts(group))),
-            Some(word) if word.as_rule() == Rule::word => {
+        match node.only() {
+            Some(call) if matches!(call.rule(), Rule::call | Rule::flat_call) => Ok(Formula::Holds(self.call(call)?)),
+            Some(group) if group.rule() == Rule::group => self.formula(take(&mut group.parts())),
+            Some(word) if word.rule() == Rule::word => {
                 Err(error().help(format!("a predicate without columns is written `{}()`", word.as_str())))
             }
             _ => Err(error().help("a condition looks like `depends(X, Y)` or `X < 3`")),
@@ -183,8 +162,8 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn call(&mut self, node: Node<'_>) -> Built<Call> {
-        let (span, is_flat) = (self.span(&node), node.as_rule() == Rule::flat_call);
-        let mut parts = parts(node);
+        let (span, is_flat) = (self.span(&node), node.rule() == Rule::flat_call);
+        let mut parts = node.parts();
         let name = self.name(&take(&mut parts));
         let args = if is_flat {
             parts.map(|term| self.operand(&mut std::iter::once(term))).collect()
@@ -201,7 +180,7 @@ impl<'a> TreeBuilder<'a> {
     fn expression(&mut self, node: Node<'_>) -> Built<Expr> {
         let depth = self.depth;
         self.descend(self.span(&node))?;
-        let expression = self.operations(&mut parts(node).peekable(), 0);
+        let expression = self.operations(&mut node.parts().peekable(), 0);
         self.depth = depth;
         expression
     }
@@ -226,7 +205,7 @@ impl<'a> TreeBuilder<'a> {
     fn operand<'i>(&mut self, rest: &mut impl Iterator<Item = Node<'i>>) -> Built<Expr> {
         let node = take(rest);
         let span = self.span(&node);
-        let kind = match node.as_rule() {
+        let kind = match node.rule() {
             Rule::minus => {
                 self.descend(span)?;
                 let zero = Expr { kind: ExprKind::Constant(self.values.intern(Datum::Int(0))), span };
@@ -236,17 +215,17 @@ impl<'a> TreeBuilder<'a> {
             Rule::variable => ExprKind::Variable(node.as_str().to_owned()),
             Rule::parameter => ExprKind::Parameter(node.as_str()[1..].to_owned()),
             Rule::call | Rule::flat_call => ExprKind::Call(self.call(node)?),
-            Rule::set => ExprKind::Set(self.expressions(parts(node))?),
+            Rule::set => ExprKind::Set(self.expressions(node.parts())?),
             Rule::aggregate => {
-                let mut parts: Vec<_> = parts(node).collect();
+                let mut parts: Vec<_> = node.parts().collect();
                 let body = self.formula(parts.pop().expect("an aggregate has a body"))?;
                 let fold = Fold::from_name(parts.remove(0).as_str());
                 ExprKind::Aggregate(fold, self.expressions(parts.into_iter())?, Box::new(body))
             }
             Rule::group => {
                 let error = self.error(&node, "expected a value, found a condition");
-                let inner = only(node).and_then(only).and_then(only).and_then(only);
-                self.expression(inner.filter(|inner| inner.as_rule() == Rule::expression).ok_or(error)?)?.kind
+                let inner = node.only().and_then(Node::only).and_then(Node::only).and_then(Node::only);
+                self.expression(inner.filter(|inner| inner.rule() == Rule::expression).ok_or(error)?)?.kind
             }
             _ => ExprKind::Constant(self.constant(&node)?),
         };
@@ -270,7 +249,7 @@ impl<'a> TreeBuilder<'a> {
 
     fn constant(&mut self, node: &Node<'_>) -> Built<Id> {
         let unescaped;
-        let datum = match (node.as_rule(), node.as_str()) {
+        let datum = match (node.rule(), node.as_str()) {
             (Rule::number, _) => self.number(node)?,
             (Rule::string, _) => {
                 unescaped = self.unescape(node)?;

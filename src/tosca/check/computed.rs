@@ -24,7 +24,7 @@ pub(crate) struct ValueTypes {
 
 impl ValueTypes {
     pub fn ask(engine: &mut Engine) -> Result<Self, Diagnostics> {
-        Ok(Self { definitions: Definitions::ask(engine)?, patterns: RefCell::default() })
+        Ok(Self { definitions: Definitions::new(&Definitions::ask(engine)?), patterns: RefCell::default() })
     }
 
     /// The names of the type's properties, each with whether it needs a value.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
-use crate::datalog::{Engine, Value};
+use crate::datalog::{Answers, Engine, Value};
 use crate::diagnostic::Diagnostics;
 
 /// The keys of one definition or data type. Those that add up along the parents have several values.
@@ -29,7 +29,7 @@ impl Keys {
     }
 
     fn add(&mut self, key: &Value, value: &Value) {
-        self.0.entry(key.to_string()).or_default().push(json(value));
+        self.0.entry(text(key)).or_default().push(json(value));
     }
 }
 
@@ -41,16 +41,20 @@ impl FromIterator<(String, Json)> for Keys {
     }
 }
 
+fn text(value: &Value) -> String {
+    value.as_text().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// The value that a cell of a fact stands for.
 pub(super) fn json(value: &Value) -> Json {
     match value {
         Value::Bool(flag) => (*flag).into(),
         Value::Int(int) => (*int).into(),
         Value::Float(float) => (*float).into(),
-        Value::Text(text) if text.starts_with(['[', '{']) => {
-            serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
+        Value::Text(spelt) if spelt.starts_with(['[', '{']) => {
+            serde_json::from_str(spelt).unwrap_or_else(|_| spelt.as_str().into())
         }
-        _ => value.to_string().into(),
+        _ => text(value).into(),
     }
 }
 
@@ -80,27 +84,36 @@ impl Definitions {
         "element_facet(Copy, copy, _)?",
     ];
 
-    pub fn ask(engine: &mut Engine) -> Result<Self, Diagnostics> {
-        let [holders, substituted, members, data_types, signatures, copies] = Self::QUERIES;
-        let mut definitions = Self::default();
-        for row in engine.query(holders)?.rows() {
-            definitions.holders.insert(row[0].to_string(), row[1].to_string());
+    /// The answers to [`Self::QUERIES`].
+    pub fn ask(engine: &mut Engine) -> Result<Vec<Answers>, Diagnostics> {
+        Self::QUERIES.into_iter().map(|query| engine.query(query)).collect()
+    }
+
+    pub fn new(answers: &[Answers]) -> Self {
+        let [holders, substituted, members, data_types, signatures, copies] = answers else {
+            unreachable!("each query has its answers")
+        };
+        let pairs = |answers: &Answers| answers.rows().map(|row| (text(&row[0]), text(&row[1]))).collect();
+        let keys = |answers: &Answers| {
+            let mut keys = HashMap::<_, Keys>::new();
+            answers.rows().for_each(|row| keys.entry(text(&row[0])).or_default().add(&row[1], &row[2]));
+            keys
+        };
+        let mut definitions = Self {
+            holders: pairs(holders),
+            substituted: pairs(substituted),
+            members: HashMap::new(),
+            data_types: keys(data_types),
+            copies: copies.rows().map(|row| text(&row[0])).collect(),
+            signatures: keys(signatures),
+        };
+        let rows: Vec<_> = members.rows().collect();
+        for rows in rows.chunk_by(|a, b| a.places().take(3).eq(b.places().take(3))) {
+            let kinds = definitions.members.entry(text(&rows[0][0])).or_default();
+            let keys = kinds.entry(text(&rows[0][1])).or_default().entry(text(&rows[0][2])).or_default();
+            rows.iter().for_each(|row| keys.add(&row[3], &row[4]));
         }
-        for row in engine.query(substituted)?.rows() {
-            definitions.substituted.insert(row[0].to_string(), row[1].to_string());
-        }
-        for row in engine.query(members)?.rows() {
-            let kinds = definitions.members.entry(row[0].to_string()).or_default();
-            kinds.entry(row[1].to_string()).or_default().entry(row[2].to_string()).or_default().add(&row[3], &row[4]);
-        }
-        for row in engine.query(data_types)?.rows() {
-            definitions.data_types.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
-        }
-        for row in engine.query(signatures)?.rows() {
-            definitions.signatures.entry(row[0].to_string()).or_default().add(&row[1], &row[2]);
-        }
-        definitions.copies = engine.query(copies)?.rows().map(|row| row[0].to_string()).collect();
-        Ok(definitions)
+        definitions
     }
 
     pub fn signatures(&self, file: &str, function: &str) -> &[Json] {

@@ -31,7 +31,6 @@ pub(crate) use self::computed::ValueTypes;
 pub(crate) use self::conditions::define_conditions;
 use self::definitions::Definitions;
 pub(crate) use self::places::Places;
-use self::places::Stated;
 use self::values::Site;
 use super::Loaded;
 use super::dcc::PAPER_FORM;
@@ -74,8 +73,7 @@ pub(crate) struct Validation {
 
 impl Validation {
     pub fn new(loaded: &Loaded) -> Self {
-        let mut places = Places::default();
-        places.stated = loaded.facts.par_iter().flat_map_iter(|facts| facts.iter().filter_map(Stated::new)).collect();
+        let places = Places::new(&loaded.facts);
         Self { documents: loaded.documents.clone(), places, loading: loaded.diagnostics.clone() }
     }
 
@@ -87,19 +85,24 @@ impl Validation {
 
     /// Every finding, in the order of files and lines. `engine` has the facts, and `rules` are the user's files.
     pub fn findings(&mut self, engine: &mut Engine, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
-        engine.foresee(Definitions::QUERIES.into_iter().chain(violations::QUERIES))?;
-        let definitions = Definitions::ask(engine)?;
         let files: Vec<_> = self.documents.iter().map(|&id| (id, Arc::clone(engine.sources().get(id)))).collect();
+        // One tree is made ahead, which matters where there is one file. All of them would take too much memory.
+        let (largest, mut ahead) = (files.iter().max_by_key(|(_, source)| source.text().len()), None);
+        let answers = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ahead = largest.and_then(|(id, source)| Some((*id, tree(*id, source)?))));
+            engine.foresee(Definitions::QUERIES.into_iter().chain(violations::QUERIES))?;
+            Definitions::ask(engine)
+        })?;
         let mut checked = Vec::new();
         let mut findings = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| checked = documents(&files, &self.places.stated, &definitions));
+            scope.spawn(|_| checked = documents(&files, ahead, &self.places, &Definitions::new(&answers)));
             violations::ask(engine, &self.places, rules)
         })?;
         let sources = engine.sources();
 
         // The grammar knows more keys and versions than the loader, so where it was applied it has the last word. It
         // does not look into filters.
-        let in_filters = self.places.stated.iter().filter(|stated| stated.predicate == "filter_unread");
+        let in_filters = self.places.stated().filter(|stated| stated.predicate == "filter_unread");
         let in_filters: HashSet<_> = in_filters.map(|stated| stated.span).collect();
         let parsed: HashSet<_> = checked.iter().map(|&(id, _)| id).collect();
         let is_superseded = |found: &Diagnostic| {
@@ -124,26 +127,35 @@ impl Validation {
     }
 }
 
-/// The findings of each file that is YAML.
+/// The findings of each file that is YAML. `ahead` is the tree of one of them.
 fn documents(
     files: &[(FileId, Arc<SourceFile>)],
-    stated: &[Stated],
+    ahead: Option<(FileId, Document<'_>)>,
+    places: &Places,
     definitions: &Definitions,
 ) -> Vec<(FileId, Vec<Diagnostic>)> {
     let mut sites: HashMap<FileId, Vec<Site<'_>>> = HashMap::new();
-    for site in stated.iter().filter_map(|stated| Site::new(stated, definitions)) {
+    for site in places.stated().filter_map(|stated| Site::new(stated, definitions)) {
         sites.entry(site.span.file()).or_default().push(site);
     }
     let check = |(id, source): &(FileId, Arc<SourceFile>)| {
-        Some((*id, document(*id, source, sites.get(id).map_or(&[], Vec::as_slice), definitions)?))
+        let check =
+            |tree: &Document<'_>| document(tree.root(), source, sites.get(id).map_or(&[], Vec::as_slice), definitions);
+        match &ahead {
+            Some((file, tree)) if file == id => Some((*id, check(tree))),
+            _ => Some((*id, check(&tree(*id, source)?))),
+        }
     };
     files.par_iter().filter_map(check).collect()
 }
 
-/// Checks one file, unless it is no YAML.
-fn document(id: FileId, source: &SourceFile, sites: &[Site<'_>], definitions: &Definitions) -> Option<Vec<Diagnostic>> {
-    let document = Document::parse(id, source.text(), &[], &mut Vec::new()).ok()?;
-    let root = Some(document.root()).filter(|root| root.is_map() && !source.text().trim_start().starts_with('<'))?;
+/// Nothing for a file that is no YAML map.
+fn tree(id: FileId, source: &SourceFile) -> Option<Document<'_>> {
+    let text = Some(source.text()).filter(|text| !text.trim_start().starts_with('<'))?;
+    Document::parse(id, text, &[], &mut Vec::new()).ok().filter(|document| document.root().is_map())
+}
+
+fn document(root: Node<'_>, source: &SourceFile, sites: &[Site<'_>], definitions: &Definitions) -> Vec<Diagnostic> {
     let version = Version::of(root);
     let calls = Calls { version, file: source.name(), definitions, subject: None };
     let mut findings = grammar::check(root, source.text(), calls);
@@ -151,5 +163,5 @@ fn document(id: FileId, source: &SourceFile, sites: &[Site<'_>], definitions: &D
     if let (Version::Extended, Some(dialect)) = (version, root.get("tosca_definitions_version").and_then(Node::text)) {
         findings = findings.into_iter().map(|found| repeats::excuse(found, dialect)).collect();
     }
-    Some(findings)
+    findings
 }

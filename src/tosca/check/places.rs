@@ -4,8 +4,9 @@
 //! the nearest one above it.
 
 use hashbrown::HashMap;
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use crate::datalog::Value;
+use crate::datalog::{Facts, StatedFact};
 use crate::source::Span;
 
 /// The paths of a predicate's rows. A digit stands for that column.
@@ -46,35 +47,25 @@ const PATHS: &[(&str, &[&str])] = &[
 /// A longer value is no name, and nothing points to it by a path.
 const MAX_STEP_BYTES: usize = 512;
 
-/// A fact that gives a place or a value.
-pub(super) struct Stated {
-    pub predicate: &'static str,
-    pub row: Vec<Value>,
-    pub span: Span,
-    paths: &'static [&'static str],
+fn patterns(predicate: &str) -> Option<&'static [&'static str]> {
+    PATHS.iter().find(|&&(name, _)| name == predicate).map(|&(_, patterns)| patterns)
 }
 
-impl Stated {
-    pub fn new((predicate, row, span): (&'static str, Vec<Value>, Span)) -> Option<Self> {
-        let &(_, paths) = PATHS.iter().find(|&&(name, _)| name == predicate)?;
-        Some(Self { predicate, row, span, paths })
-    }
-
-    /// The text in a column, or "".
-    pub fn text(&self, column: usize) -> &str {
-        self.row[column].as_text().unwrap_or_default()
-    }
-
-    fn path(&self, pattern: &str) -> Option<String> {
-        let step = |step: &str| match step.parse::<usize>() {
-            Err(_) => Some(step.to_owned()),
-            Ok(column) if column > 0 && self.text(column).len() > MAX_STEP_BYTES => None,
+fn path_of(fact: StatedFact<'_>, pattern: &str) -> Option<String> {
+    let mut path = String::new();
+    for step in pattern.split('/') {
+        match step.parse::<usize>() {
+            Err(_) => path.push_str(step),
+            Ok(column) if column > 0 && fact.text(column).len() > MAX_STEP_BYTES => return None,
             // A path goes by the key that was written.
-            Ok(1) if self.predicate == "element_facet" => Some(written_key(self.text(1)).to_owned()),
-            Ok(column) => Some(self.row[column].to_string()),
-        };
-        Some(pattern.split('/').map(step).collect::<Option<Vec<_>>>()?.join("/"))
+            Ok(1) if fact.predicate == "element_facet" => path.push_str(written_key(fact.text(1))),
+            Ok(column) if fact.text(column).is_empty() => path.push_str(&fact.value(column).to_string()),
+            Ok(column) => path.push_str(fact.text(column)),
+        }
+        path.push('/');
     }
+    path.pop();
+    Some(path)
 }
 
 fn written_key(key: &str) -> &str {
@@ -84,19 +75,30 @@ fn written_key(key: &str) -> &str {
 /// The places of all paths. They are worked out when the first is asked for, as a valid catalog needs none.
 #[derive(Default)]
 pub(crate) struct Places {
-    pub(super) stated: Vec<Stated>,
+    facts: Vec<Facts>,
     /// Paths that no TOSCA fact gives.
     pub(super) others: Vec<(String, Span)>,
     spans: std::sync::OnceLock<HashMap<String, Span>>,
 }
 
 impl Places {
+    pub(super) fn new(facts: &[Facts]) -> Self {
+        let facts = facts.par_iter().map(|facts| facts.excerpt(|predicate| patterns(predicate).is_some())).collect();
+        Self { facts, ..Self::default() }
+    }
+
+    /// The facts that give a place or a value.
+    pub(super) fn stated(&self) -> impl Iterator<Item = StatedFact<'_>> {
+        self.facts.iter().flat_map(Facts::stated)
+    }
+
     pub fn find(&self, path: &str) -> Option<Span> {
         let spans = self.spans.get_or_init(|| {
             let mut spans = HashMap::new();
-            for stated in &self.stated {
-                for path in stated.paths.iter().filter_map(|pattern| stated.path(pattern)) {
-                    spans.entry(path).or_insert(stated.span);
+            for fact in self.stated() {
+                for path in patterns(fact.predicate).into_iter().flatten().filter_map(|pattern| path_of(fact, pattern))
+                {
+                    spans.entry(path).or_insert(fact.span);
                 }
             }
             for (path, span) in &self.others {

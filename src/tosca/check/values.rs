@@ -10,8 +10,8 @@ use super::definitions::{Definitions, Keys};
 use super::literals::{
     described, integer, is_base64, is_string, is_version, number, plain_number, shortened, timestamp,
 };
-use super::places::Stated;
 use super::scalars::Units;
+use crate::datalog::StatedFact;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::{Node, Shape};
 use crate::source::Span;
@@ -41,7 +41,7 @@ enum Task<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn new(stated: &'a Stated, definitions: &'a Definitions) -> Option<Self> {
+    pub fn new(stated: StatedFact<'a>, definitions: &'a Definitions) -> Option<Self> {
         let text = |column| stated.text(column);
         let of_definition = |keys: &'a Keys, key| match key {
             "default" | "value" => Some(Task::Preset(keys)),

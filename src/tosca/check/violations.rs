@@ -11,9 +11,12 @@ pub(super) const QUERIES: [&str; 2] = ["violation_hint(Code, Hint)?", "violation
 
 pub(super) fn ask(engine: &mut Engine, places: &Places, rules: &[FileId]) -> Result<Vec<Diagnostic>, Diagnostics> {
     let [hints, violations] = QUERIES;
+    let violations = engine.query(violations)?;
+    if violations.is_empty() {
+        return Ok(Vec::new());
+    }
     let hints = engine.query(hints)?;
     let hints: HashMap<_, _> = hints.rows().map(|row| (row[0].to_string(), row[1].to_string())).collect();
-    let violations = engine.query(violations)?;
     let mut rule_places = HashMap::new();
     let mut findings = Vec::new();
     for row in violations.rows() {
