@@ -5,6 +5,7 @@ mod demand;
 mod errors;
 mod files;
 mod functions;
+mod fuzzed;
 mod language;
 mod library;
 mod limits;

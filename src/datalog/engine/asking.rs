@@ -139,7 +139,9 @@ impl Engine {
         let Self { evaluator, graph, calculator, sources, program, .. } = self;
         let (wording, width) = (Wording { graph, sources }, rules[0].head.len());
         let cells = evaluator.answer(graph, calculator, rules)?;
-        let values = |row: &&[_]| row.iter().map(|&id| calculator.values.value(id)).collect::<Vec<_>>();
+        // A query without variables has one column all the same, and the engine may hold no value for it to stand for.
+        let shown = if calculator.values.len() == 0 { 0 } else { width };
+        let values = |row: &&[_]| row[..shown].iter().map(|&id| calculator.values.value(id)).collect::<Vec<_>>();
         let first = cells.chunks_exact(width).min_by_key(values);
         evaluator.probe(graph, calculator, |prober| match first {
             Some(answer) => prove(prober, wording, rules, answer, cells.len() / width).map(Explanation::Holds),
