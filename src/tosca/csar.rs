@@ -48,7 +48,7 @@ impl Manifest {
         let id = sources.add(Arc::clone(&source));
         let mut fields: Vec<(String, String, Span)> = Vec::new();
         let mut offset = 0;
-        for whole in source.text().split_inclusive('\n') {
+        for whole in source.text().split_inclusive(['\n', '\r']) {
             let line = whole.trim_end();
             let span = Span::new(id, offset..offset + line.len());
             offset += whole.len();

@@ -49,6 +49,13 @@ fn the_entry_is_found_zipped_unpacked_or_zipped_with_its_folder() {
 }
 
 #[test]
+fn a_manifest_may_end_its_lines_with_carriage_returns_alone() {
+    let meta = "CSAR-Version: 1.1\rEntry-Definitions: model/main.yaml\r";
+    let outcome = load(&[(META, meta), ("model/main.yaml", MAIN), ("types/clock.yaml", CLOCK)]);
+    assert_eq!(outcome.clean().rows("node"), ["main dial Clock"]);
+}
+
+#[test]
 fn an_import_may_start_at_the_root() {
     let main = MAIN.replace("../", "");
     let members =
