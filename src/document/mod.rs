@@ -168,10 +168,11 @@ impl<'d> Node<'d> {
 
     /// A text that is the same for two keys, or two lists or maps, when they hold the same data.
     fn identity(self) -> Cow<'d, str> {
-        self.spelling().map_or_else(|| self.canonical().into(), Cow::from)
+        let spelling = if self.is_null() { Some("null") } else { self.spelling() };
+        spelling.map_or_else(|| self.canonical().into(), Cow::from)
     }
 
-    fn canonical(self) -> String {
+    pub fn canonical(self) -> String {
         match self.shape() {
             Shape::List => format!("[{}]", self.items().map(Node::canonical).collect::<Vec<_>>().join(",")),
             Shape::Map => {

@@ -87,6 +87,11 @@ fn a_duplicate_that_cannot_matter_is_a_warning() {
 }
 
 #[test]
+fn null_is_one_key_however_it_is_spelt() {
+    assert_eq!(parse("{~: x, Null: y}").1[0].code(), "duplicate-key");
+}
+
+#[test]
 fn lists_can_be_keys() {
     assert_eq!(tree("{[a, b]: x, [a, c]: y}"), "{[a b]=x [a c]=y}");
     assert_eq!(parse("{[a, b]: x, [a, b]: y}").1[0].code(), "duplicate-key");
