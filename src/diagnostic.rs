@@ -33,11 +33,22 @@ pub(crate) fn listing(names: &[impl AsRef<str>]) -> String {
     in_line(names.iter().map(|name| format!("`{}`", name.as_ref())), LISTED)
 }
 
+/// Whether a terminal would obey `letter`: it is a control character, or reorders the text that follows it.
+pub(crate) fn drives_terminal(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Text as it may reach a terminal or a picture: its control characters are spelt out.
-#[cfg(feature = "cli")]
 pub(crate) fn printable(text: &str) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect()
+    let mut shown = String::with_capacity(text.len());
+    text.chars().for_each(|c| if drives_terminal(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
+    shown
+}
+
+/// [`printable`] for a text that keeps its lines and tabs.
+pub(crate) fn printable_lines(text: &str) -> String {
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    text.replace("\r\n", "\n").split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// How bad a finding is.
@@ -365,7 +376,7 @@ impl Diagnostics {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let title = level.primary_title(&diagnostic.message).id(diagnostic.code());
+        let title = level.primary_title(printable_lines(&diagnostic.message)).id(printable(diagnostic.code()));
         let snippets = diagnostic.labels.iter().enumerate().map(|(index, (span, text))| {
             let file = &self.files[&span.file()];
             let range = span.range();
@@ -374,11 +385,13 @@ impl Diagnostics {
             let source = file.text()[line.clone()].trim_end_matches(['\r', '\n']);
             let clip = |offset: usize| source.floor_char_boundary(offset.saturating_sub(line.start));
             let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-            let label = Some(text.as_str()).filter(|text| !text.is_empty());
+            let label = Some(printable(text)).filter(|text| !text.is_empty());
             let annotation = kind.span(clip(range.start)..clip(range.end)).label(label);
-            Snippet::source(source).path(file.name()).line_start(number).annotation(annotation)
+            // The renderer has stand-ins for the other control characters. This one is of as many bytes as these.
+            let source = source.replace(|letter| ('\u{80}'..='\u{9f}').contains(&letter), "¤");
+            Snippet::source(source).path(printable(file.name())).line_start(number).annotation(annotation)
         });
-        let help = diagnostic.hint().map(|help| Level::HELP.message(help));
+        let help = diagnostic.hint().map(|help| Level::HELP.message(printable_lines(help)));
         Group::with_title(title).elements(snippets).elements(help)
     }
 }

@@ -1,11 +1,11 @@
 //! `toscalog check`: validates TOSCA files and runs the user's `violation` rules.
 
-use std::io::Write;
+use std::fmt;
 use std::path::PathBuf;
 
 use super::Outcome;
 use super::args::Options;
-use super::console::{Failure, Status, note, print};
+use super::console::{Failure, Status, note, print, print_styled};
 use super::since::Since;
 use crate::diagnostic::Severity;
 use crate::report::{Format, write_findings_json, write_sarif};
@@ -15,15 +15,12 @@ pub(super) fn run(paths: &[PathBuf], strict: bool, since: &Since, format: Format
     if strict {
         findings.make_errors();
     }
-    let printed = print(|out| match format {
-        Format::Json => write_findings_json(&findings, out),
-        Format::Sarif => write_sarif(&findings, out),
+    let printed = match format {
+        Format::Json => print(|out| write_findings_json(&findings, out)),
+        Format::Sarif => print(|out| write_sarif(&findings, out)),
         _ if findings.is_empty() => Ok(()),
-        _ if anstream::AutoStream::choice(out.get_ref()) == anstream::ColorChoice::Never => {
-            writeln!(out, "{findings}\n")
-        }
-        _ => writeln!(out, "{}\n", findings.styled()),
-    });
+        _ => print_styled(fmt::from_fn(|f| writeln!(f, "{}\n", findings.styled())), format_args!("{findings}\n\n")),
+    };
     // The verdict stands even if nobody reads to the end.
     if !matches!(printed, Err(Failure::ClosedPipe)) {
         printed?;

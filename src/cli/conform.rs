@@ -1,11 +1,11 @@
 //! `toscalog conform`: whether one management protocol can replace another. Also the `--conform` of `match`.
 
-use std::io::{self, BufWriter, StdoutLock};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Outcome;
 use super::args::{Options, formats};
-use super::console::{Status, print_verdict, report_loading};
+use super::console::{Status, Stdout, print_verdict, report_loading};
 use crate::catalog::conformance::PROTOCOLS;
 use crate::catalog::{Catalog, Coverage, ProtocolMatch, Relation};
 use crate::diagnostic::Diagnostic;
@@ -119,7 +119,7 @@ fn limit_search(catalog: &mut Catalog, options: &Options) -> Outcome<()> {
     Ok(())
 }
 
-fn finish(is_good: bool, write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Outcome {
+fn finish(is_good: bool, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
     Ok(if print_verdict(is_good, write)? { Status::Done } else { Status::Finding })
 }
 

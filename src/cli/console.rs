@@ -1,11 +1,13 @@
 //! Results go to standard output and diagnostics to standard error. This also says what each outcome exits with.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use super::Outcome;
 use super::digest::digest;
+use super::screen::Screened;
 use crate::catalog::Catalog;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, printable_lines};
 use crate::source::Sources;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +49,22 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>) -> Outcome<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+pub(super) type Stdout = BufWriter<Screened<StdoutLock<'static>>>;
+
+pub(super) fn print(write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<()> {
+    print_to(Screened::new(io::stdout().lock()), write)
+}
+
+/// Prints a text with colours of our own where they are wanted, and else the same without them.
+pub(super) fn print_styled(styled: impl Display, plain: impl Display) -> Outcome<()> {
+    print_to(Screened::off(io::stdout().lock()), |out| match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => write!(out, "{plain}"),
+        _ => write!(out, "{styled}"),
+    })
+}
+
+fn print_to(stdout: Screened<StdoutLock<'static>>, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, stdout);
     write(&mut out).and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Diagnostic::error("unwritable-file", format!("cannot write to standard output: {cause}")).into(),
@@ -56,24 +72,26 @@ pub(super) fn print(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Re
 }
 
 /// The verdict stands even if nobody reads to the end.
-pub(super) fn print_verdict(
-    found: bool,
-    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
-) -> Outcome<bool> {
+pub(super) fn print_verdict(found: bool, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<bool> {
     match print(write) {
         Ok(()) | Err(Failure::ClosedPipe) => Ok(found),
         Err(failure) => Err(failure),
     }
 }
 
-/// A line on standard error. If that is closed, there is nobody left to tell.
+/// A line on standard error.
 pub(super) fn note(text: &str) {
+    note_styled(&printable_lines(text));
+}
+
+/// If standard error is closed, there is nobody left to tell.
+fn note_styled(text: &str) {
     _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 pub(super) fn diagnose(diagnostics: &Diagnostics) {
     if !diagnostics.is_empty() {
-        note(&format!("{}\n", diagnostics.styled()));
+        note_styled(&format!("{}\n", diagnostics.styled()));
     }
 }
 

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::Outcome;
+use super::files::{destination, nearest_folder, unwritable};
+use super::scraps::Scrap;
 use crate::diagnostic::Diagnostic;
-use crate::emit::adapter::{AdapterFile, whereabouts};
+use crate::emit::adapter::AdapterFile;
 use crate::source::Sources;
 
 /// The command that writes a folder, and the manifest in which it lists what it wrote, so that a later run can tell
@@ -27,13 +27,10 @@ pub(super) const STAGES: Writer = Writer { command: "export", manifest: ".toscal
 
 /// A folder that is complete, and not yet in its place. It lies in a temporary one, in or above that place.
 pub(super) struct Draft {
-    holder: TempDir,
+    holder: Scrap,
+    output: PathBuf,
     path: PathBuf,
     target: PathBuf,
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> super::Failure {
-    Diagnostic::error("unwritable-file", format!("cannot write `{}`: {cause}", path.display())).into()
 }
 
 /// A digest and a path for each thing in the folder, but for the manifest.
@@ -50,18 +47,19 @@ fn survey(folder: &Path, writer: Writer) -> io::Result<Vec<String>> {
     Ok(lines)
 }
 
+/// The length and the CRC-32, which are the same for every release and machine.
 fn digest(path: &Path) -> io::Result<u64> {
-    let (mut file, mut hasher) = (BufReader::new(File::open(path)?), DefaultHasher::new());
+    let (mut file, mut hasher) = (BufReader::new(File::open(path)?), crc32fast::Hasher::new());
     while let bytes @ [_, ..] = file.fill_buf()? {
-        hasher.write(bytes);
+        hasher.update(bytes);
         let length = bytes.len();
         file.consume(length);
     }
-    Ok(hasher.finish())
+    Ok(path.metadata()?.len() << 32 | u64::from(hasher.finalize()))
 }
 
 fn refuse_others(folder: &Path, inputs: &Sources, writer: Writer) -> Outcome<()> {
-    let Ok(real) = whereabouts(folder).canonicalize() else { return Ok(()) };
+    let Ok(real) = destination(folder).and_then(|target| target.canonicalize()) else { return Ok(()) };
     let refusal =
         |code, message: String| Err(Diagnostic::error(code, message).help("name a new or an empty folder").into());
     if inputs.iter().filter_map(|file| file.path()?.canonicalize().ok()).any(|input| input.starts_with(&real)) {
@@ -118,14 +116,12 @@ impl Draft {
     }
 
     fn fill(folder: &Path, writer: Writer, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<Self> {
-        let target = whereabouts(folder);
-        let target = target.canonicalize().unwrap_or(target);
-        let beside = target.ancestors().find(|above| above.is_dir()).unwrap_or(&target);
-        let holder = tempfile::Builder::new().prefix(".toscalog-").tempdir_in(beside)?;
+        let target = destination(folder)?;
+        let (holder, ()) = Scrap::new(nearest_folder(&target), folder, |path| fs::create_dir(path))?;
         let path = holder.path().join("new");
         fill(&path)?;
         fs::write(path.join(writer.manifest), survey(&path, writer)?.join("\n") + "\n")?;
-        Ok(Self { holder, path, target })
+        Ok(Self { holder, output: folder.to_owned(), path, target })
     }
 
     pub fn path(&self) -> &Path {
@@ -134,13 +130,15 @@ impl Draft {
 
     /// Puts the folder in its place. If that fails, what was there is put back.
     pub fn commit(self) -> Outcome<()> {
-        let mut done = Vec::new();
-        let moved = self.moves().and_then(|moves| {
-            moves.into_iter().try_for_each(|(from, to)| fs::rename(&from, &to).map(|()| done.push((to, from))))
-        });
-        moved.map_err(|cause| {
-            done.iter().rev().for_each(|(from, to)| _ = fs::rename(from, to));
-            unwritable(&self.target, &cause)
+        Scrap::settle(&[&self.holder], || {
+            let mut done = Vec::new();
+            let moved = self.moves().and_then(|moves| {
+                moves.into_iter().try_for_each(|(from, to)| fs::rename(&from, &to).map(|()| done.push((to, from))))
+            });
+            moved.map_err(|cause| {
+                done.iter().rev().for_each(|(from, to)| _ = fs::rename(from, to));
+                unwritable(&self.output, &cause)
+            })
         })
     }
 

@@ -20,6 +20,8 @@ mod repl;
 mod resolve;
 mod rules;
 mod run;
+mod scraps;
+mod screen;
 mod since;
 mod stages;
 mod subject;
@@ -34,7 +36,12 @@ use self::console::{Failure, Status};
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
-    let matches = Arguments::command().get_matches();
+    #[cfg(unix)]
+    scraps::watch_signals();
+    let matches = match Arguments::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(message) => return ExitCode::from(usage::tell(&message).unwrap_or_else(Failure::report) as u8),
+    };
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     if let Some(slip) = usage::slip(&arguments, matches.subcommand_name().unwrap_or("repl")) {
         return ExitCode::from(Failure::from(slip).report() as u8);

@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::Outcome;
 use super::console::{Status, note};
-use super::{Outcome, files};
+use super::files::Draft;
 use crate::catalog::SHIPPED_RULES;
 use crate::diagnostic::Diagnostic;
 
@@ -16,9 +17,12 @@ pub(super) fn export(folder: &Path, force: bool) -> Outcome {
             format!("`{}` differs from the shipped file, so nothing was written", folder.join(name).display());
         return Err(Diagnostic::error("would-overwrite", message).help("name another folder, or add `--force`").into());
     }
+    // Half of a library is of no use, so no file is in its place until all are written.
+    let mut drafts = Vec::new();
     for (name, text) in SHIPPED_RULES {
-        files::write(folder, name, |out| out.write_all(text.as_bytes()))?;
+        drafts.extend(Draft::new(&folder.join(name), |out| out.write_all(text.as_bytes()))?);
     }
+    Draft::commit(&drafts)?;
     note(&format!("wrote {} files; `--rules-dir {}` uses them", SHIPPED_RULES.len(), folder.display()));
     Ok(Status::Done)
 }

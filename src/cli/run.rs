@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::Options;
-use super::console::{note, print, report_loading};
+use super::console::{Failure, note, print, report_loading};
 use super::profile::profiled;
 use super::query::answer;
 use super::{Outcome, files};
 use crate::catalog::read;
 use crate::datalog::{Action, Engine, Query};
-use crate::report::{Format, write_answers};
+use crate::diagnostic::printable_lines;
+use crate::report::{Format, write_answers, write_output_file};
 
 pub(super) fn run(file: &Path, paths: &[PathBuf], options: &Options) -> Outcome {
     let mut catalog = options.catalog(paths).load_with(vec![Arc::new(read(file)?)])?;
@@ -36,36 +37,47 @@ fn perform_each(engine: &mut Engine, actions: &[Action], options: &Options) -> O
     let folder = options.output_dir.as_deref();
     for action in actions {
         if let (Action::Output(output), Some(folder)) = (action, folder) {
-            // Where `new/..` leads is known only once `new` exists. If it cannot be made, writing will say so.
-            _ = std::fs::create_dir_all(folder);
             files::refuse_input(engine.sources(), &folder.join(file_name(output)), "give `-D` another folder")?;
         }
     }
     let several = actions.iter().filter(|action| folder.is_none() || matches!(action, Action::Query(_))).count() > 1;
+    // The files are wanted even if nobody reads what is printed.
+    let mut printed = Ok(());
     for action in actions {
-        let (Action::Query(query) | Action::Output(query)) = action;
-        let answers = answer(engine, query)?;
-        let format = match (action, folder) {
-            (Action::Query(_), _) => options.format.unwrap_or_default(),
-            (Action::Output(_), None) => options.format.unwrap_or(Format::Tsv),
-            (Action::Output(_), Some(folder)) => {
-                files::write(folder, &file_name(query), |out| write_answers(&answers, Format::Tsv, out))?;
-                continue;
+        match (action, folder) {
+            (Action::Output(query), Some(folder)) => {
+                let answers = answer(engine, query)?;
+                match files::write(&folder.join(file_name(query)), |out| write_output_file(&answers, out)) {
+                    Err(Failure::ClosedPipe) => {}
+                    written => written?,
+                }
             }
-        };
-        // Only a table has room for a title. A program's input stays clean, and a person still sees which is which.
-        if several && format == Format::Table {
-            print(|out| {
-                writeln!(out, "{}", query.text())?;
-                write_answers(&answers, format, out)?;
-                writeln!(out)
-            })?;
-        } else {
-            if several {
-                note(query.text());
-            }
-            print(|out| write_answers(&answers, format, out))?;
+            _ if printed.is_err() => {}
+            _ => match show(engine, action, options, several) {
+                Err(Failure::ClosedPipe) => printed = Err(Failure::ClosedPipe),
+                shown => shown?,
+            },
         }
     }
-    Ok(())
+    printed
+}
+
+fn show(engine: &mut Engine, action: &Action, options: &Options, has_title: bool) -> Outcome<()> {
+    let (query, format) = match action {
+        Action::Query(query) => (query, options.format.unwrap_or_default()),
+        Action::Output(query) => (query, options.format.unwrap_or(Format::Tsv)),
+    };
+    let answers = answer(engine, query)?;
+    // Only a table has room for a title. A program's input stays clean, and a person still sees which is which.
+    if has_title && format == Format::Table {
+        return print(|out| {
+            writeln!(out, "{}", printable_lines(query.text()))?;
+            write_answers(&answers, format, out)?;
+            writeln!(out)
+        });
+    }
+    if has_title {
+        note(query.text());
+    }
+    print(|out| write_answers(&answers, format, out))
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 use clap::builder::PossibleValue;
 use clap::{CommandFactory, ValueEnum};
 
+use super::Outcome;
 use super::args::{Arguments, Command};
+use super::console::{Status, note, print_styled};
 use crate::catalog::is_rule_file;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, drives_terminal};
 use crate::report::Format;
 
 /// What other tools, or the REPL, call a command.
@@ -89,4 +91,17 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str
 fn is_template(path: &Path) -> bool {
     path.extension()
         .is_some_and(|found| ["yaml", "yml", "json", "tosca"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// Shows what the parser of arguments has to say in place of a job: help, the version or a fault.
+pub(super) fn tell(message: &clap::Error) -> Outcome {
+    if !message.use_stderr() {
+        return print_styled(message.render().ansi(), message).map(|()| Status::Done);
+    }
+    // A wildcard can make an argument of any file's name, and the parser repeats it as it is.
+    match std::env::args_os().any(|argument| argument.to_string_lossy().contains(drives_terminal)) {
+        true => note(message.to_string().trim_end()),
+        false => _ = message.print(),
+    }
+    Ok(Status::Failed)
 }

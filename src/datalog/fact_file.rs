@@ -2,11 +2,13 @@
 //!
 //! Both kinds quote a cell the way spreadsheets do. Blank rows are passed over. In a comma-separated file, spaces
 //! around a bare cell are not part of it. In a tab-separated one, quotes mark text, so that `"1"` can be told from `1`.
+//! A cell may also be [guarded](GUARD).
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
+use percent_encoding::percent_decode_str;
 
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
@@ -15,6 +17,19 @@ use super::syntax::Parser;
 use super::value::Scalar;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
+
+/// Starts a cell that a spreadsheet must not run, and is followed by its text, percent-encoded. A spreadsheet shows an
+/// apostrophe for it. A bare apostrophe would not do, as that may be data; no other cell goes on after a closing quote.
+const GUARD: &str = "\"'\"";
+
+/// `text` as a cell that no spreadsheet splits or runs.
+#[cfg(feature = "cli")]
+pub(crate) fn guarded_cell(text: &str) -> String {
+    use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+    const ENCODED: &AsciiSet = &CONTROLS.add(b'%').add(b'"').add(b',').add(b';').add(b' ');
+    format!("{GUARD}{}", utf8_percent_encode(text, ENCODED))
+}
 
 pub(crate) struct FactFile<'a> {
     pub id: FileId,
@@ -167,6 +182,13 @@ impl FactFile<'_> {
         match opened.strip_suffix('"') {
             Some(inner) if !inner.contains('"') => Ok((inner.into(), true)),
             Some(inner) if !inner.replace("\"\"", "").contains('"') => Ok((inner.replace("\"\"", "\"").into(), true)),
+            None if let Some(Ok(text)) = raw
+                .strip_prefix(GUARD)
+                .filter(|own| !own.contains('"'))
+                .map(|own| percent_decode_str(own).decode_utf8()) =>
+            {
+                Ok((text, true))
+            }
             _ => Err(Diagnostic::error("fact-file", "this cell opens a quote that does not close at its end")
                 .at(Span::new(self.id, cell))
                 .help("put the whole cell in quotes, with no space before them, and double each quote within it")),

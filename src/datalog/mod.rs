@@ -33,6 +33,8 @@ mod syntax;
 mod value;
 mod wake;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::fact_file::guarded_cell;
 pub use answers::{Answers, ColumnIndex, Row};
 pub use check::Heading;
 pub use convert::{FromRow, FromValue, IntoRow};

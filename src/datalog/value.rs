@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
 use super::convert::FromValue;
+use crate::diagnostic::drives_terminal;
 
 /// What one column of one row holds.
 ///
@@ -96,7 +97,7 @@ fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     for character in text.chars() {
         match character {
             '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", character.escape_default())?,
-            _ if character.is_control() => write!(f, "{}", character.escape_unicode())?,
+            _ if drives_terminal(character) => write!(f, "{}", character.escape_unicode())?,
             _ => f.write_char(character)?,
         }
     }

@@ -14,6 +14,7 @@ mod table;
 use std::io::{self, Write};
 
 pub(crate) use self::findings::{to_json as finding_json, write_json as write_findings_json, write_sarif};
+pub(crate) use self::separated::write_output_file;
 pub(crate) use self::table::write_columns;
 use crate::datalog::Answers;
 pub(crate) use crate::diagnostic::printable;

@@ -2,7 +2,13 @@
 
 use std::io::{self, Write};
 
-use crate::datalog::{Answers, Scalar, Type, Value};
+use crate::datalog::{Answers, Scalar, Type, Value, guarded_cell};
+
+/// What a formula starts with, after any spaces. East Asian spreadsheets take the wide forms too.
+const FORMULA_STARTS: [char; 8] = ['=', '＝', '+', '-', '@', '＋', '－', '＠'];
+
+/// Where a spreadsheet may cut a `.csv` file into cells. It depends on the user's language, and not on the file.
+const BREAKS: [char; 5] = [',', ';', '\t', '\r', '\n'];
 
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
@@ -31,10 +37,12 @@ fn write_rows<'a>(
 pub(super) fn write_csv(answers: &Answers, out: &mut impl Write) -> io::Result<()> {
     let cell = |value: &Value| {
         let text = match value {
-            Value::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+            Value::Text(text) if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(FORMULA_STARTS) => {
+                format!("'{text}")
+            }
             _ => value.to_string(),
         };
-        if text.is_empty() || text.trim() != text || text.contains([',', '"', '\n', '\r']) {
+        if text.is_empty() || text.trim() != text || text.contains('"') || text.contains(BREAKS) {
             quoted(&text)
         } else {
             text
@@ -48,10 +56,37 @@ pub(super) fn write_csv(answers: &Answers, out: &mut impl Write) -> io::Result<(
     write_rows(answers, b',', |_, place| &cells[place], out)
 }
 
-/// Text that spells an integer is quoted, unless its column is known to hold nothing but text.
+/// Whether a spreadsheet could make a part of `text` into a formula that does something. `--verbose` and `@scope/name`
+/// call no function and no program.
+fn could_run(text: &str) -> bool {
+    let calls = |rest: &str| {
+        rest.contains('|') && rest.contains('!')
+            || rest.match_indices('(').any(|(at, _)| rest[..at].ends_with(char::is_alphanumeric))
+    };
+    let mut parts = text.split(BREAKS).map(|part| part.trim_start_matches(|c: char| c == '"' || c.is_whitespace()));
+    text.contains(FORMULA_STARTS)
+        && parts.any(|part| {
+            part.starts_with(&FORMULA_STARTS[..2]) && part.chars().nth(1).is_some()
+                || part.starts_with(FORMULA_STARTS) && calls(part)
+        })
+}
+
+/// What an `.output` writes. It is tab-separated for programs, but its name ends in `.csv`, so a spreadsheet may open it.
+pub(crate) fn write_output_file(answers: &Answers, out: &mut impl Write) -> io::Result<()> {
+    write_tabs(answers, could_run, out)
+}
+
 pub(super) fn write_tsv(answers: &Answers, out: &mut impl Write) -> io::Result<()> {
+    write_tabs(answers, |_| false, out)
+}
+
+/// Text that spells an integer is quoted, unless its column is known to hold nothing but text.
+fn write_tabs(answers: &Answers, needs_guard: fn(&str) -> bool, out: &mut impl Write) -> io::Result<()> {
     let cell = |value: &Value| {
         let text = value.to_string();
+        if matches!(value, Value::Text(_) | Value::Set(_)) && needs_guard(&text) {
+            return (guarded_cell(&text), None);
+        }
         let looks_numeric = value.as_text().is_some_and(|text| Scalar::from_cell(text) != Scalar::Text(text));
         if text.trim().is_empty() || text.starts_with(['"', '\u{feff}']) || text.contains(['\t', '\n', '\r']) {
             (quoted(&text), None)

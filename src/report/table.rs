@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use crate::datalog::{Answers, Heading, Value};
-use crate::diagnostic::printable;
+use crate::diagnostic::{drives_terminal, printable};
 
 /// A longer value sticks out, so that it does not push every other row wide.
 const MAX_COLUMN_WIDTH: usize = 80;
@@ -15,7 +15,7 @@ fn cell(value: &Value) -> (String, usize) {
     let misleads = |text: &str| {
         text.is_empty()
             || text.trim() != text
-            || text.contains(char::is_control)
+            || text.contains(drives_terminal)
             || matches!(text, "true" | "false")
             || text.parse::<f64>().is_ok_and(f64::is_finite)
     };

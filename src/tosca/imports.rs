@@ -193,6 +193,9 @@ pub(crate) fn is_url(target: &str) -> bool {
 }
 
 fn path_help(path: &str, folder: &Path) -> String {
+    if let Err(cause) = folder.join(path).try_exists() {
+        return format!("the path cannot be followed: {cause}");
+    }
     match folder.ancestors().find(|above| above.join(path).is_file()) {
         Some(root) => format!("the path starts from a folder further up: add `--import-root {}`", shown(root)),
         None => {

@@ -8,6 +8,8 @@ mod docs;
 mod examples;
 mod explain;
 mod export;
+#[cfg(unix)]
+mod inert;
 mod limits;
 mod matching;
 mod newcomer;
@@ -22,6 +24,8 @@ mod rules;
 mod run;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod writing;
 
 use std::fs;
 use std::io::Write;

@@ -1,7 +1,7 @@
 //! `toscalog resolve`: fills the abstract nodes and the open requirements of a template.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::args::{Options, TextOrJson};
 use super::console::{Failure, Status, diagnose, note, print, report_loading};
@@ -72,8 +72,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     resolution.findings.iter().for_each(diagnose);
     if let Some(text) = resolution.text.take() {
         files::refuse_input(&read_files(&mut resolution, &inputs.inputs), output, "name another file with `-o`")?;
-        let name = output.file_name().unwrap_or_default().to_string_lossy();
-        files::write(output.parent().unwrap_or(Path::new("")), &name, |out| out.write_all(text.as_bytes()))?;
+        files::write(output, |out| out.write_all(text.as_bytes()))?;
         resolution.text = Some(text);
     } else {
         note(&format!("`{}` was not written", output.display()));

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::files::Origin;
 use super::report::{Basis, Candidate, Question, Report, Verdict};
-use crate::diagnostic::{Diagnostic, first_few};
+use crate::diagnostic::{Diagnostic, first_few, printable};
 
 /// How many candidates a message lists. The JSON report has them all.
 const LISTED: usize = 20;
@@ -34,7 +34,7 @@ fn listing(candidates: &[Candidate]) -> String {
     let mut sorted: Vec<_> = candidates.iter().collect();
     sorted.sort_by_key(|candidate| candidate.verdict);
     let lines = first_few(sorted.into_iter().map(Candidate::describe), LISTED).into_iter();
-    lines.map(|line| line.replace(char::is_control, "\u{fffd}") + "\n").collect()
+    lines.map(|line| printable(&line) + "\n").collect()
 }
 
 impl Choices {
@@ -108,7 +108,7 @@ impl Subject<'_> {
         } else {
             return Some((with(Verdict::Fits).take(self.most).map(|own| own.name.clone()).collect(), Basis::Only));
         };
-        let help = listing(candidates) + &remedy.replace(char::is_control, "\u{fffd}");
+        let help = listing(candidates) + &printable(&remedy);
         report.findings.push(Diagnostic::error(code, message).at(self.origin.span()).help(help));
         report.unresolved.push(Question { subject: (*key).to_owned(), code, candidates: candidates.to_vec() });
         None

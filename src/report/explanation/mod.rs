@@ -34,7 +34,7 @@ impl Branch {
 
     /// `margin` stands before the lines of the children.
     fn write(&self, margin: &str, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{}", self.text)?;
+        writeln!(out, "{}", printable(&self.text))?;
         self.children.iter().enumerate().try_for_each(|(index, child)| {
             let (own, inner) = if index + 1 == self.children.len() { ("└ ", "  ") } else { ("├ ", "│ ") };
             write!(out, "{margin}{own}")?;
@@ -52,7 +52,7 @@ struct Drawing {
 
 fn place(span: Span, sources: &Sources) -> String {
     let at = sources.locate(span);
-    format!("{}:{}", printable(at.file), at.line)
+    format!("{}:{}", at.file, at.line)
 }
 
 /// The greatest depth up to `limit` whose drawing is short, and 1 at least.
