@@ -11,6 +11,8 @@ mod datalog;
 mod diagnostic;
 mod document;
 mod emit;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod placement;
 mod protocol;
 #[cfg(feature = "cli")]
