@@ -229,7 +229,7 @@ impl Diagnostic {
                 ErrorKind::InvalidRule
             }
             "unbound-parameter" => ErrorKind::UnboundParameter,
-            "unknown-parameter" => ErrorKind::UnknownParameter,
+            "stray-binding" => ErrorKind::UnknownParameter,
             "unknown-column" => ErrorKind::UnknownColumn,
             "unknown-name" | "ambiguous-name" => ErrorKind::UnknownName,
             "evaluation" => ErrorKind::Evaluation,

@@ -1,7 +1,4 @@
-//! An embedded Datalog engine that answers questions about OASIS TOSCA templates.
-//!
-//! [`Catalog`] loads TOSCA files together with the shipped rules. [`Engine`] is the Datalog engine alone, which knows
-//! nothing of TOSCA. Neither prints or exits: what goes wrong comes back as [`Diagnostics`].
+#![doc = include_str!("../docs/library.md")]
 
 mod catalog;
 #[cfg(feature = "cli")]

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::gaps::Gap;
-use super::lookup::literal;
 use super::survey::{LEVELS, Pair, rank};
-use super::{Catalog, Operation, Plans};
+use super::{Arguments, Catalog, Operation, Plans};
 use crate::diagnostic::Diagnostics;
 
 /// A feature of the service that serves one of the node type.
@@ -68,19 +67,19 @@ impl Catalog {
         node_type: &str,
         level: Option<&str>,
     ) -> Result<Comparison, Diagnostics> {
-        let (s, n) = (literal(service), literal(node_type));
-        let declared = !self.engine.query_library(&format!("substitution_type({s}, {n})?"))?.is_empty();
-        let mut features = self.served_features(&s, &n)?;
-        features.extend(self.served_requirements(&s, &n)?);
+        let pair = &[("S", service), ("N", node_type)];
+        let declared = !self.engine.ask("substitution_type($S, $N)?", pair)?.is_empty();
+        let mut features = self.served_features(pair)?;
+        features.extend(self.served_requirements(pair)?);
         features.extend(self.served_operations(service, node_type)?);
-        let policies = format!("boundary_policy({s}, P), Applies = count {{ 1 : policy_applies(P, {n}) }}?");
-        features.extend(self.texts(&policies)?.into_iter().map(|[policy, applies]| Feature {
+        let policies = "boundary_policy($S, P), Applies = count { 1 : policy_applies(P, $N) }?";
+        features.extend(self.texts(policies, pair)?.into_iter().map(|[policy, applies]| Feature {
             kind: "policy".into(),
             level: (applies == "1").then(|| LEVELS[0].into()),
             servers: vec![on_boundary(policy)],
             ..Feature::default()
         }));
-        let Some([service, node_type, best]) = self.matching(&format!("S = {s}, N = {n}"), level)?.pop() else {
+        let Some([service, node_type, best]) = self.matching([Some(service), Some(node_type)], "", level)?.pop() else {
             let mut pair = self.miss([service, node_type], declared, level)?;
             self.suggest_synonyms(pair.gaps.iter_mut())?;
             return Ok(Comparison { pair, is_match: false, features, stricter: None });
@@ -93,27 +92,25 @@ impl Catalog {
         Ok(Comparison { pair, is_match: true, features, stricter })
     }
 
-    fn served_features(&mut self, s: &str, n: &str) -> Result<Vec<Feature>, Diagnostics> {
+    fn served_features(&mut self, pair: Arguments<'_>) -> Result<Vec<Feature>, Diagnostics> {
         let mut candidates = Candidates::new();
-        let query = format!("serving_feature({s}, {n}, Kind, Name, Level, Own, _, Place, Holder, Via)?");
-        for [kind, name, level, own, place, holder, via] in self.texts(&query)? {
+        let query = "serving_feature($S, $N, Kind, Name, Level, Own, _, Place, Holder, Via)?";
+        for [kind, name, level, own, place, holder, via] in self.texts(query, pair)? {
             let holder = if via.is_empty() { holder } else { format!("{holder}.{via}") };
             let candidate = (level, own == name, Server { name: own, place, holder, renamed: Vec::new() });
             candidates.entry([kind, name]).or_default().push(candidate);
         }
-        let wanted = self.texts(&format!("wanted_feature({n}, Kind, Name, _)?"))?;
+        let wanted = self.texts("wanted_feature($N, Kind, Name, _)?", pair)?;
         Ok(wanted.iter().map(|key @ [kind, name]| feature(kind, name.clone(), candidates.remove(key))).collect())
     }
 
     /// Each of the service's requirements, and then those of the type that it has no use for.
-    fn served_requirements(&mut self, s: &str, n: &str) -> Result<Vec<Feature>, Diagnostics> {
-        let served = format!(
-            "serving_requirement({s}, {n}, Name, Level, Own, _Type, _Target), level_rank(Level, _Rank), _Rank = min {{ R :
-             serving_requirement({s}, {n}, _, L, Own, _Type, _Target), level_rank(L, R) }}?"
-        );
-        let refused = format!("refused_requirement({s}, {n}, whitebox, Own, _, _)?");
-        let unused =
-            format!("allowed_requirement({n}, Name, _, _), not serving_requirement({s}, {n}, Name, _, _, _, _)?");
+    fn served_requirements(&mut self, pair: Arguments<'_>) -> Result<Vec<Feature>, Diagnostics> {
+        let served =
+            "serving_requirement($S, $N, Name, Level, Own, _Type, _Target), level_rank(Level, _Rank), _Rank = min { R :
+             serving_requirement($S, $N, _, L, Own, _Type, _Target), level_rank(L, R) }?";
+        let refused = "refused_requirement($S, $N, whitebox, Own, _, _)?";
+        let unused = "allowed_requirement($N, Name, _, _), not serving_requirement($S, $N, Name, _, _, _, _)?";
         let row = |name, level, own: Option<String>| Feature {
             kind: "requirement".into(),
             servers: own.map(on_boundary).into_iter().collect(),
@@ -121,22 +118,23 @@ impl Catalog {
             name,
             level,
         };
-        let served = self.texts(&served)?.into_iter().map(|[name, level, own]| row(Some(name), Some(level), Some(own)));
-        let refused = self.names(&refused)?.into_iter().map(|own| row(None, None, Some(own)));
-        let unused = self.names(&unused)?.into_iter().map(|name| row(Some(name), Some(LEVELS[1].into()), None));
+        let served =
+            self.texts(served, pair)?.into_iter().map(|[name, level, own]| row(Some(name), Some(level), Some(own)));
+        let refused = self.names_with(refused, pair)?.into_iter().map(|own| row(None, None, Some(own)));
+        let unused =
+            self.names_with(unused, pair)?.into_iter().map(|name| row(Some(name), Some(LEVELS[1].into()), None));
         Ok(served.chain(refused).chain(unused).collect())
     }
 
     fn served_operations(&mut self, service: &str, node_type: &str) -> Result<Vec<Feature>, Diagnostics> {
-        let (s, n) = (literal(service), literal(node_type));
-        let serving =
-            format!("serving_operation({s}, {n}, Interface, Op, Level, Place, Holder, OwnInterface, OwnOp, _Own)");
+        let pair = &[("S", service), ("N", node_type)];
+        let serving = "serving_operation($S, $N, Interface, Op, Level, Place, Holder, OwnInterface, OwnOp, _Own)";
         let mut renamed: BTreeMap<[String; 7], Vec<[String; 2]>> =
-            self.texts(&format!("{serving}?"))?.into_iter().map(|row| (row, Vec::new())).collect();
+            self.texts(serving, pair)?.into_iter().map(|row| (row, Vec::new())).collect();
         let parameters = format!(
-            "{serving}, wanted_operation({n}, Interface, Op, _Wanted), serving_parameter(_Own, _Wanted, _, A, B), A != B?"
+            "{serving}, wanted_operation($N, Interface, Op, _Wanted), serving_parameter(_Own, _Wanted, _, A, B), A != B?"
         );
-        for [candidate @ .., name, own] in self.texts::<9>(&parameters)? {
+        for [candidate @ .., name, own] in self.texts::<9>(&parameters, pair)? {
             renamed.entry(candidate).or_default().push([name, own]);
         }
         let mut candidates = Candidates::new();
@@ -147,7 +145,7 @@ impl Catalog {
             candidates.entry([interface, op]).or_default().push((level, same_name, server));
         }
         let mut features = Vec::new();
-        for key @ [interface, op] in &self.texts(&format!("wanted_operation({n}, Interface, Op, _)?"))? {
+        for key @ [interface, op] in &self.texts("wanted_operation($N, Interface, Op, _)?", pair)? {
             let mut feature = feature("operation", format!("{interface}.{op}"), candidates.remove(key));
             if feature.servers.is_empty() {
                 feature.plans = self.minimal_plans(service, node_type, interface, op)?;

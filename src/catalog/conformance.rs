@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::lookup::literal;
 use super::{Catalog, Counterexample};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
@@ -148,9 +147,9 @@ impl Catalog {
     }
 
     fn whole_search(&mut self, scope: &str, sides: [&str; 2], relation: Relation) -> Result<Conformance, Diagnostics> {
-        let ([spec, own], Relation { coverage, matching }) = (sides.map(literal), relation);
-        let holds = format!("side_conforms({scope}, {spec}, {own}, {coverage}, {matching})?");
-        if !self.engine.query_library(&holds)?.is_empty() {
+        let ([spec, own], Relation { coverage, matching }) = (sides, relation);
+        let holds = format!("side_conforms({scope}, $Spec, $Own, {coverage}, {matching})?");
+        if !self.engine.ask(&holds, &[("Spec", spec), ("Own", own)])?.is_empty() {
             return Ok(Conformance { relation, counterexample: None });
         }
         let counterexample = self.counterexample(scope, sides, relation, 0)?;

@@ -1,9 +1,8 @@
 //! What `toscalog match --conform` lists: the matches of the types that have a protocol, each with its verdict.
 
 use super::conformance::budget_stop;
-use super::lookup::literal;
 use super::protocols::broken;
-use super::{Catalog, Counterexample, Relation};
+use super::{Arguments, Catalog, Counterexample, Relation};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// A service that matches a type.
@@ -36,14 +35,14 @@ pub(crate) enum Obstacle {
 impl Catalog {
     /// The types that have a protocol, or just `node_type`, which must have one.
     pub(crate) fn types_with_protocols(&mut self, node_type: Option<&str>) -> Result<Vec<String>, Diagnostics> {
-        let only = node_type.map_or(String::new(), |name| format!(", N = {}", literal(name)));
-        let types = self.names(&format!("type_protocol(N, _){only}?"))?;
+        let (only, name) = (node_type.map_or("", |_| ", N = $N"), node_type.map(|name| ("N", name)));
+        let types = self.names_with(&format!("type_protocol(N, _){only}?"), name.as_slice())?;
         if types.is_empty() {
             let subject = node_type.map_or("no node type has a".into(), |name| format!("`{name}` has no"));
             let error = Diagnostic::error("no-protocol", format!("{subject} management protocol to conform to"));
             return Err(self.failure(error.help("docs/conform.md says how to give a type one")));
         }
-        match self.texts(&format!("type_protocol(N, P){only}, not management_protocol(P)?"))?.first() {
+        match self.texts(&format!("type_protocol(N, P){only}, not management_protocol(P)?"), name.as_slice())?.first() {
             Some([_, protocol]) => Err(self.failure(broken(protocol))),
             None => Ok(types),
         }
@@ -56,12 +55,10 @@ impl Catalog {
         service: Option<&str>,
         level: Option<&str>,
     ) -> Result<Vec<Candidate>, Diagnostics> {
-        let only = service.map_or(String::new(), |name| format!(", S = {}", literal(name)));
         let mut candidates = Vec::new();
-        for [service, node_type, level] in self.matching(&format!("N = {}{only}", literal(node_type)), level)? {
-            let carried =
-                format!("carried_name({}, {}, Kind, Name, Own), Name != Own?", literal(&service), literal(&node_type));
-            let renamed = self.texts(&carried)?;
+        for [service, node_type, level] in self.matching([service, Some(node_type)], "", level)? {
+            let carried = "carried_name($S, $N, Kind, Name, Own), Name != Own?";
+            let renamed = self.texts(carried, &[("S", &service), ("N", &node_type)])?;
             candidates.push(Candidate { service, node_type, level, renamed, obstacle: Some(Obstacle::NoProtocol) });
         }
         Ok(candidates)
@@ -70,32 +67,28 @@ impl Catalog {
     /// Gives each candidate its verdict, and puts those that conform first.
     pub(crate) fn judge(&mut self, candidates: &mut [Candidate], relation: Relation) -> Result<(), Diagnostics> {
         for Candidate { service, node_type, obstacle, .. } in &mut *candidates {
-            let pair = format!("{}, {}", literal(service), literal(node_type));
-            *obstacle = self.obstacle(&pair, node_type, relation)?;
+            *obstacle = self.obstacle(&[("S", service), ("N", node_type)], relation)?;
         }
         candidates.sort_by_key(|candidate| candidate.obstacle.is_some());
         Ok(())
     }
 
-    fn obstacle(&mut self, pair: &str, node_type: &str, relation: Relation) -> Result<Option<Obstacle>, Diagnostics> {
+    fn obstacle(&mut self, pair: Arguments<'_>, relation: Relation) -> Result<Option<Obstacle>, Diagnostics> {
         let Relation { coverage, matching } = relation;
         // A search that is too vast to finish may still have a short counterexample.
-        let stop = match self.engine.query_library(&format!("conforming_match({pair}, _, {coverage}, {matching})?")) {
+        let stop = match self.engine.ask(&format!("conforming_match($S, $N, _, {coverage}, {matching})?"), pair) {
             Ok(holds) if !holds.is_empty() => return Ok(None),
             Err(errors) if budget_stop(&errors).is_none() => return Err(errors),
             holds => holds.err(),
         };
-        let unsettled = self.texts(&format!("unsettled_name({pair}, Kind, Name, _All), Candidate in _All?"))?;
+        let unsettled = self.texts("unsettled_name($S, $N, Kind, Name, _All), Candidate in _All?", pair)?;
         if let Some([kind, name, _]) = unsettled.first().cloned() {
             let rivals = unsettled.into_iter().filter(|row| row[0] == kind && row[1] == name);
             let candidates = rivals.map(|[.., candidate]| candidate).collect();
             return Ok(Some(Obstacle::Unsettled { kind, name, candidates }));
         }
-        let sides = format!(
-            "protocol_view(View, {pair}, P), type_protocol({}, Spec), compared_sides(views, Spec, View)?",
-            literal(node_type)
-        );
-        for [view, implementation, specification] in self.texts(&sides)? {
+        let sides = "protocol_view(View, $S, $N, P), type_protocol($N, Spec), compared_sides(views, Spec, View)?";
+        for [view, implementation, specification] in self.texts(sides, pair)? {
             let verdict = self.verdict("views", [&specification, &view], relation, &mut stop.is_some())?;
             if let Some(counterexample) = verdict.counterexample {
                 return Ok(Some(Obstacle::Differs { specification, implementation, counterexample }));

@@ -5,7 +5,6 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::lookup::literal;
 use super::{Catalog, Relation};
 use crate::datalog::{Answers, Row, Value};
 use crate::diagnostic::Diagnostics;
@@ -209,26 +208,27 @@ impl Catalog {
         relation: Relation,
         horizon: i64,
     ) -> Result<Option<Counterexample>, Diagnostics> {
-        let ([spec, own], Relation { coverage, matching }) = (sides.map(literal), relation);
+        let ([spec, own], Relation { coverage, matching }) = (sides, relation);
         let failed = format!(
-            "coverage_search({coverage}, Search), search_fails({scope}, {spec}, {own}, {matching}, Search, {horizon})?"
+            "coverage_search({coverage}, Search), search_fails({scope}, $Spec, $Own, {matching}, Search, {horizon})?"
         );
         let mut searches = Vec::new();
-        for search in self.names(&failed)? {
+        for search in self.names_with(&failed, &[("Spec", spec), ("Own", own)])? {
             let leads = search == "plans";
-            let roles = if leads { format!("{scope}, {spec}, {own}") } else { format!("{scope}, {own}, {spec}") };
+            let [leader, follower] = if leads { [spec, own] } else { [own, spec] };
             // With the search as a constant, the planner may derive the pairs of all protocols.
             let query = format!(
-                "_Search in {{{}}}, search_step({roles}, {matching}, _Search, {horizon}, _, X, Set, Action, Name, Y, Next)?",
-                literal(&search)
+                "_Search in {{$Search}}, \
+                 search_step({scope}, $Leader, $Follower, {matching}, _Search, {horizon}, _, X, Set, Action, Name, Y, Next)?"
             );
-            searches.push((leads, self.engine.query_library(&query)?));
+            let arguments = [("Search", search.as_str()), ("Leader", leader), ("Follower", follower)];
+            searches.push((leads, self.engine.ask(&query, &arguments)?));
         }
         let paths = searches.iter().filter_map(|(leads, steps)| Some((*leads, shortest(steps)?)));
         let Some((leads, path)) = paths.min_by_key(|(_, path)| path.len()) else { return Ok(None) };
         let mut moves = Moves(BTreeMap::new());
-        let follower = if leads { &own } else { &spec };
-        for row in self.engine.query_library(&format!("side_move({follower}, X, Action, Name, Y)?"))?.rows() {
+        let follower = if leads { own } else { spec };
+        for row in self.engine.ask("side_move($Side, X, Action, Name, Y)?", &[("Side", follower)])?.rows() {
             moves.0.entry([0, 1, 2].map(|column| row[column].clone())).or_default().push(row[3].clone());
         }
         let both = |leader: &Value, follower: &Value| {
@@ -240,13 +240,13 @@ impl Catalog {
         let mut misfits = Vec::new();
         for end in ends {
             let (s, i) = if leads { (&last[TO], end) } else { (end, &last[TO]) };
-            let query =
-                format!("side_differs({matching}, {own}, {}, {spec}, {}, Kind, Name)?", i.literal(), s.literal());
+            let query = format!("side_differs({matching}, $Own, $OwnState, $Spec, $SpecState, Kind, Name)?");
+            let arguments = [("Own", &own.into()), ("OwnState", i), ("Spec", &spec.into()), ("SpecState", s)];
             let difference = |row: Row<'_>| {
                 let (kind, _) = DifferenceKind::ALL.into_iter().find(|(_, code)| row[0].as_text() == Some(code))?;
                 Some(Difference { between: both(&last[TO], end), kind, name: row[1].to_string() })
             };
-            misfits.push((end, self.engine.query_library(&query)?.rows().filter_map(difference).collect::<Vec<_>>()));
+            misfits.push((end, self.engine.ask(&query, &arguments)?.rows().filter_map(difference).collect::<Vec<_>>()));
         }
         misfits.sort_by_key(|(_, differences)| differences.len());
 

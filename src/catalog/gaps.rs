@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Catalog;
-use super::lookup::literal;
+use crate::datalog::Value;
 use crate::diagnostic::Diagnostics;
-use crate::source::SourceFile;
 
 /// A row of `mismatch`.
 pub(crate) struct Gap {
@@ -21,10 +20,10 @@ pub(crate) struct Gap {
 impl Catalog {
     /// What keeps the service from matching the type at a shipped level. The gaps have no synonyms yet.
     pub(super) fn gaps(&mut self, service: &str, node_type: &str, level: &str) -> Result<Vec<Gap>, Diagnostics> {
-        let pair = format!("{}, {}, {level}", literal(service), literal(node_type));
-        let rows = self.texts(&format!("mismatch({pair}, Kind, Name, Reason)?"))?;
+        let pair = &[("S", service), ("N", node_type), ("Level", level)];
+        let rows = self.texts("mismatch($S, $N, $Level, Kind, Name, Reason)?", pair)?;
         let causes = match level {
-            "flexible" | "whitebox" => self.texts(&format!("best_cause({pair}, Kind, Name, Which, Reason)?"))?,
+            "flexible" | "whitebox" => self.texts("best_cause($S, $N, $Level, Kind, Name, Which, Reason)?", pair)?,
             _ => Vec::new(),
         };
         let mut causes: BTreeMap<_, _> =
@@ -41,11 +40,9 @@ impl Catalog {
     /// Fills in the synonyms of all the gaps at once.
     pub(super) fn suggest_synonyms<'a>(&mut self, gaps: impl Iterator<Item = &'a mut Gap>) -> Result<(), Diagnostics> {
         let open: Vec<_> = gaps.filter_map(|gap| Some((gap.row.as_ref()?, &mut gap.synonyms))).collect();
-        let fact = |row: &[String; 6]| format!("open_gap({}).\n", row.each_ref().map(|cell| literal(cell)).join(", "));
-        let facts: String = open.iter().map(|(row, _)| fact(row)).collect();
-        self.engine.load_library(vec![SourceFile::new("<gaps>", &facts)])?;
+        self.engine.insert_library("open_gap", open.iter().map(|(row, _)| row.each_ref()))?;
         let mut closing: BTreeMap<[String; 6], Vec<[String; 2]>> = BTreeMap::new();
-        for [row @ .., a, b] in self.texts::<8>("closes_gap(S, N, Level, Kind, Name, Which, A, B)?")? {
+        for [row @ .., a, b] in self.texts::<8>("closes_gap(S, N, Level, Kind, Name, Which, A, B)?", &[])? {
             closing.entry(row).or_default().push([a, b]);
         }
         for (row, synonyms) in open {
@@ -55,7 +52,8 @@ impl Catalog {
                 let [a, b] = names.each_ref().map(|name| name.to_lowercase());
                 (std::cmp::Reverse(strsim::sorensen_dice(&a, &b).to_bits()), strsim::levenshtein(&a, &b))
             });
-            synonyms.extend(names.iter().map(|[a, b]| format!("synonym({}, {}).", literal(a), literal(b))));
+            let spelt = names.into_iter().map(|names| names.map(Value::from));
+            synonyms.extend(spelt.map(|[a, b]| format!("synonym({}, {}).", a.literal(), b.literal())));
         }
         Ok(())
     }

@@ -5,6 +5,9 @@ use std::path::Path;
 use super::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 
+/// The text that each `$parameter` of a query stands for.
+pub(crate) type Arguments<'a> = &'a [(&'a str, &'a str)];
+
 /// A name without the `@path` that tells it from its namesakes.
 pub(crate) fn spelling(name: &str) -> &str {
     name.split_once('@').map_or(name, |(spelling, _)| spelling)
@@ -73,21 +76,20 @@ impl Catalog {
 
     /// The first column of the answers to a library query.
     pub(super) fn names(&mut self, query: &str) -> Result<Vec<String>, Diagnostics> {
-        Ok(self.engine.query_library(query)?.rows().map(|row| row[0].to_string()).collect())
+        self.names_with(query, &[])
+    }
+
+    pub(super) fn names_with(&mut self, query: &str, arguments: Arguments<'_>) -> Result<Vec<String>, Diagnostics> {
+        Ok(self.engine.ask(query, arguments)?.rows().map(|row| row[0].to_string()).collect())
     }
 
     /// Whether a service or a node type has just this name.
     #[cfg(feature = "cli")]
     pub(crate) fn has_name(&mut self, name: &str) -> Result<bool, Diagnostics> {
-        Ok(!self.engine.query_library(&format!("service({0}) ; node_type({0})?", literal(name)))?.is_empty())
+        Ok(!self.engine.ask("service($Name) ; node_type($Name)?", &[("Name", name)])?.is_empty())
     }
 
     pub(super) fn failure(&self, error: Diagnostic) -> Diagnostics {
         Diagnostics::new(vec![error], self.engine.sources())
     }
-}
-
-/// A name as it stands in a query.
-pub(crate) fn literal(name: &str) -> String {
-    crate::datalog::Value::from(name).literal().to_string()
 }

@@ -34,7 +34,7 @@ pub use self::counterexample::{
     Configuration, Counterexample, Difference, DifferenceKind, ProtocolAction, ProtocolStep,
 };
 pub use self::library::SHIPPED_RULES;
-pub(crate) use self::lookup::{literal, spelling};
+pub(crate) use self::lookup::{Arguments, spelling};
 pub use self::placement::{
     CloudPool, DeployCondition, PlacedNode, Placement, PlacementOptions, PlacementOutcome, Resources, Shortfall,
     Subrequest,

@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use super::Catalog;
-use super::lookup::literal;
 use crate::diagnostic::Diagnostics;
 
 /// How a service stands to a type.
@@ -46,21 +45,21 @@ pub(super) struct Nearness {
     types: HashMap<String, [Vec<String>; 2]>,
 }
 
-/// The conditions that `S` is that service or any, and that `N` is that type or any.
-pub(super) fn conditions([service, node_type]: [Option<&str>; 2]) -> [String; 2] {
-    [("S", service, "service"), ("N", node_type, "node_type")].map(|(variable, name, any)| {
-        name.map_or(format!("{any}({variable})"), |name| format!("{variable} = {}", literal(name)))
-    })
+/// The conditions that `S` is that service or any, and that `N` is that type or any, and their arguments.
+pub(super) fn conditions([service, node_type]: [Option<&str>; 2]) -> ([&'static str; 2], [(&'static str, &str); 2]) {
+    let conditions = [service.map_or("service(S)", |_| "S = $S"), node_type.map_or("node_type(N)", |_| "N = $N")];
+    (conditions, [("S", service.unwrap_or_default()), ("N", node_type.unwrap_or_default())])
 }
 
 impl Nearness {
     /// Covers the service and the type given, and every one in place of a `None`.
     pub fn new(catalog: &mut Catalog, level: &str, subject: [Option<&str>; 2]) -> Result<Self, Diagnostics> {
-        let [services, types] = conditions(subject);
-        let names: IndexSet<_> = catalog.names(&format!("{services}?"))?.into_iter().collect();
+        let ([services, types], [service, node_type]) = conditions(subject);
+        let arguments = [service, node_type, ("Level", level)];
+        let names: IndexSet<_> = catalog.names_with(services, &arguments)?.into_iter().collect();
         let mut holders: HashMap<String, Holders> = HashMap::new();
         let mut index = |relation: &str, list: fn(&mut Holders) -> &mut Vec<usize>| {
-            let rows = catalog.engine.query_library(&format!("{services}, {relation}(S, {level}, Key)?"))?;
+            let rows = catalog.engine.ask(&format!("{services}, {relation}(S, $Level, Key)?"), &arguments)?;
             for row in rows.rows() {
                 let [service, key] = [0, 1].map(|column| row[column].as_text().unwrap_or_default());
                 list(holders.entry_ref(key).or_default()).extend(names.get_index_of(service));
@@ -75,9 +74,9 @@ impl Nearness {
         let mut modest: Vec<_> = (0..names.len()).collect();
         modest.sort_by_key(|&service| asks[service]);
         let mut keys: HashMap<String, [Vec<String>; 2]> = HashMap::new();
-        let relations = [format!("type_asks(N, {level}, Key, Which)"), format!("type_offers(N, {level}, Key)")];
+        let relations = ["type_asks(N, $Level, Key, Which)", "type_offers(N, $Level, Key)"];
         for (side, relation) in relations.iter().enumerate() {
-            for row in catalog.engine.query_library(&format!("{types}, {relation}?"))?.rows() {
+            for row in catalog.engine.ask(&format!("{types}, {relation}?"), &arguments)?.rows() {
                 keys.entry(row[0].to_string()).or_default()[side].push(row[1].to_string());
             }
         }

@@ -1,6 +1,5 @@
 //! Asks `rules/demand.dl` what each node needs of a pool, and reports what cannot be told.
 
-use super::lookup::literal;
 use super::placement::Name;
 use super::placement_facts::{Asker, position};
 use super::placement_files::{MAX_FAULTS, at_fact};
@@ -46,18 +45,18 @@ impl super::Catalog {
 impl Asker<'_> {
     /// The size of each of the sorted `nodes`. Without pools, none needs anything.
     pub(super) fn sizes(&mut self, service: &str, nodes: &[Name], has_pools: bool) -> Result<Vec<Size>, Diagnostics> {
-        let s = literal(service);
+        let s = &[("S", service)];
         let mut sizes = vec![Size { is_machine: false, instances: 1, each: [0; 3] }; nodes.len()];
-        for [node] in self.rows(&format!("machine({s}, Node, _)?"))? {
+        for [node] in self.rows_with("machine($S, Node, _)?", s)? {
             position(nodes, &node).into_iter().for_each(|at| sizes[at].is_machine = true);
         }
-        for [node, count] in self.rows(&format!("node_instances({s}, Node, Count)?"))? {
+        for [node, count] in self.rows_with("node_instances($S, Node, Count)?", s)? {
             if let (Some(at), Ok(count)) = (position(nodes, &node), count.parse()) {
                 sizes[at].instances = count;
             }
         }
         if has_pools {
-            for (at, kind, amount) in self.amounts(&format!("placement_demand({s}, Node, Kind, Amount)?"), nodes)? {
+            for (at, kind, amount) in self.amounts("placement_demand($S, Node, Kind, Amount)?", s, nodes)? {
                 sizes[at].each[kind] = sizes[at].each[kind].max(amount);
             }
         }
@@ -68,13 +67,15 @@ impl Asker<'_> {
         at_fact(&mut self.catalog.engine, finding, "node", &[Some(service), Some(node), None])
     }
 
-    /// One warning for all the nodes that `query` gives, at the first.
+    /// One warning for all the nodes that `query` gives, at the first. It may name `$S` and `$Property`.
     fn doubt(
         &mut self,
-        (service, query): (&str, &str),
+        service: &str,
+        query: &str,
+        property: &str,
         warning: impl Fn(String) -> Diagnostic,
     ) -> Result<(), Diagnostics> {
-        let nodes = self.catalog.names(query)?;
+        let nodes = self.catalog.names_with(query, &[("S", service), ("Property", property)])?;
         if let Some(first) = nodes.first() {
             let warning = self.at_node(warning(listing(&nodes)), service, first);
             self.warnings.push(warning);
@@ -84,8 +85,8 @@ impl Asker<'_> {
 
     /// A size that is not known could overcommit a pool, and so could one that is not stated.
     pub(super) fn check_sizes(&mut self, service: &str) -> Result<(), Diagnostics> {
-        let (s, mut errors) = (literal(service), Vec::new());
-        let unknown = self.rows(&format!("unknown_sizing({s}, Node, Property, Written), asked_for({s}, Node)?"))?;
+        let (s, mut errors) = (&[("S", service)], Vec::new());
+        let unknown = self.rows_with("unknown_sizing($S, Node, Property, Written), asked_for($S, Node)?", s)?;
         for [node, property, written] in unknown.iter().take(MAX_FAULTS) {
             let message = format!("the `{property}` of `{node}` is `{written}`, which is no known amount");
             let help = "write a whole number, or a size with its unit; \
@@ -97,19 +98,18 @@ impl Asker<'_> {
             Diagnostic::warning("unsized-host", format!("no {what} is stated for {nodes}, so no room is kept for it"))
                 .help("give the `host` capability its `num_cpus`, `mem_size` and `disk_size`")
         };
-        let has_size = format!("placement_demand({s}, Node, _, _)");
-        let query = format!("unstated_size({s}, Node, _), not {has_size}?");
-        self.doubt((service, &query), |nodes| unstated("size", nodes))?;
+        let query = "unstated_size($S, Node, _), not placement_demand($S, Node, _, _)?";
+        self.doubt(service, query, "", |nodes| unstated("size", nodes))?;
         for name in self.catalog.names("sized_by(_, Name)?")? {
-            let query = format!("unstated_size({s}, Node, {name}), {has_size}?");
-            self.doubt((service, &query), |nodes| unstated(&format!("`{name}`"), nodes))?;
+            let query = "unstated_size($S, Node, $Property), placement_demand($S, Node, _, _)?";
+            self.doubt(service, query, &name, |nodes| unstated(&format!("`{name}`"), nodes))?;
         }
         Ok(())
     }
 
     /// A node cannot be kept with a host that is not named.
     pub(super) fn doubt_hosts(&mut self, service: &str) -> Result<(), Diagnostics> {
-        self.doubt((service, &format!("unnamed_host({}, Node)?", literal(service))), |nodes| {
+        self.doubt(service, "unnamed_host($S, Node)?", "", |nodes| {
             Diagnostic::warning("open-requirement", format!("no host is named for {nodes}, so none is placed with it"))
                 .help("name the host, or bind it with `toscalog resolve` and place the result")
         })

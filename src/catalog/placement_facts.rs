@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Catalog;
-use super::lookup::literal;
 use super::placement::{CloudPool, DeployCondition, Name, PlacementOutcome, Resources, Subrequest};
 use super::placement_demand::Size;
 use super::placement_files::{MAX_FAULTS, at_fact};
+use super::{Arguments, Catalog};
 use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 use crate::placement::broker::{Amounts, RESOURCES, Stay};
@@ -113,12 +112,19 @@ impl<'c> Asker<'c> {
     }
 
     pub fn nodes(&mut self, service: &str) -> Result<Vec<Name>, Diagnostics> {
-        let query = format!("template_element(_, {}, node, Node)?", literal(service));
-        Ok(names_of(&self.catalog.engine.query_library(&query)?))
+        Ok(names_of(&self.catalog.engine.ask("template_element(_, $S, node, Node)?", &[("S", service)])?))
     }
 
     pub fn rows<const N: usize>(&mut self, query: &str) -> Result<Vec<[Name; N]>, Diagnostics> {
-        let answers = self.catalog.engine.query_library(query)?;
+        self.rows_with(query, &[])
+    }
+
+    pub fn rows_with<const N: usize>(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+    ) -> Result<Vec<[Name; N]>, Diagnostics> {
+        let answers = self.catalog.engine.ask(query, arguments)?;
         let names = names_of(&answers);
         let row = |mut places: Box<dyn Iterator<Item = usize> + '_>| {
             std::array::from_fn(|_| Arc::clone(&names[places.next().expect("the query has N variables")]))
@@ -209,7 +215,7 @@ impl<'c> Asker<'c> {
         rows.dedup_by(|next, one| next[0] == one[0]);
         let names: Vec<_> = rows.iter().map(|[name, _]| Arc::clone(name)).collect();
         let mut free = vec![[UNBOUNDED; 3]; names.len()];
-        for (pool, resource, amount) in self.amounts("cloud_pool_free(Pool, Resource, Amount)?", &names)? {
+        for (pool, resource, amount) in self.amounts("cloud_pool_free(Pool, Resource, Amount)?", &[], &names)? {
             free[pool][resource] = free[pool][resource].min(amount);
         }
         let pool = |([name, provider], free): ([Name; 2], Amounts)| CloudPool {
@@ -229,9 +235,14 @@ impl<'c> Asker<'c> {
     }
 
     /// The rows of a query for one of `names`, a resource and an amount.
-    pub fn amounts(&mut self, query: &str, names: &[Name]) -> Result<Vec<(usize, usize, i128)>, Diagnostics> {
+    pub fn amounts(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+        names: &[Name],
+    ) -> Result<Vec<(usize, usize, i128)>, Diagnostics> {
         let mut amounts = Vec::new();
-        for row in self.catalog.engine.query_library(query)?.rows() {
+        for row in self.catalog.engine.ask(query, arguments)?.rows() {
             let resource = row[1].to_string();
             let Some(index) = RESOURCES.iter().position(|known| *known == resource) else {
                 let error = Diagnostic::error("unknown-name", format!("a rule gives `{}` some `{resource}`", row[0]));
@@ -259,13 +270,13 @@ impl<'c> Asker<'c> {
     }
 
     fn topology(&mut self, service: String, has_pools: bool) -> Result<Topology, Diagnostics> {
-        let s = literal(&service);
+        let s = &[("S", service.as_str())];
         let nodes = self.nodes(&service)?;
         self.check_groups(&service)?;
         let node = |name: &Name| position(&nodes, name);
-        let together = self.rows(&format!("placement_together({s}, Node, Other)?"))?;
+        let together = self.rows_with("placement_together($S, Node, Other)?", s)?;
         let together = together.iter().filter_map(|[one, other]| node(one).zip(node(other))).collect();
-        let members = self.rows(&format!("placement_member(R, {s}, Node)?"))?;
+        let members = self.rows_with("placement_member(R, $S, Node)?", s)?;
         let members = members.iter().filter_map(|[request, name]| node(name).zip(self.requests.get(request).copied()));
         let members = members.collect();
         let sizes = self.sizes(&service, &nodes, has_pools)?;
@@ -277,10 +288,10 @@ impl<'c> Asker<'c> {
     }
 
     fn check_groups(&mut self, service: &str) -> Result<(), Diagnostics> {
-        let (s, mut errors) = (literal(service), Vec::new());
-        let absent = self.rows(&format!("placement_group(R, Group), not requested_group(R, {s}, _)?"))?;
+        let (s, mut errors) = (&[("S", service)], Vec::new());
+        let absent = self.rows_with("placement_group(R, Group), not requested_group(R, $S, _)?", s)?;
         for [request, group] in absent.iter().take(MAX_FAULTS) {
-            let groups = self.catalog.names(&format!("template_element(_, {s}, group, Name)?"))?;
+            let groups = self.catalog.names_with("template_element(_, $S, group, Name)?", s)?;
             let error = Diagnostic::error("unknown-group", format!("the service `{service}` has no group `{group}`"));
             let error = error.suggest(group, groups.iter().map(String::as_str));
             errors.push(at_fact(&mut self.catalog.engine, error, "placement_group", &[Some(request), Some(group)]));

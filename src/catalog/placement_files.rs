@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::documents::{Batch, Outcome, Reader};
-use super::lookup::literal;
 use super::{CatalogBuilder, read};
 use crate::datalog::{Engine, Explanation};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
@@ -76,7 +75,7 @@ fn stray_members(engine: &mut Engine) -> Result<Vec<Diagnostic>, Diagnostics> {
     let mut errors = Vec::new();
     for row in engine.query_library("stray_member(S, Group, Name)?")?.rows().take(MAX_FAULTS) {
         let [service, group, name] = [0, 1, 2].map(|column| row[column].to_string());
-        let nodes = engine.query_library(&format!("template_element(_, {}, node, Node)?", literal(&service)))?;
+        let nodes = engine.ask("template_element(_, $S, node, Node)?", &[("S", &service)])?;
         let nodes: Vec<_> = nodes.rows().filter_map(|row| row.iter().next()?.as_text()).collect();
         // In the words of `check`, which then reports it once.
         let error =
@@ -89,8 +88,11 @@ fn stray_members(engine: &mut Engine) -> Result<Vec<Diagnostic>, Diagnostics> {
 
 /// Points `finding` to where a fact is stated, or to the rule that derives it.
 pub(super) fn at_fact(engine: &mut Engine, finding: Diagnostic, predicate: &str, row: &[Option<&str>]) -> Diagnostic {
-    let cells: Vec<_> = row.iter().map(|cell| cell.map_or("_".to_owned(), literal)).collect();
+    let cells: Vec<_> =
+        row.iter().zip(1..).map(|(cell, at)| cell.map_or("_".to_owned(), |_| format!("${at}"))).collect();
+    let given = cells.iter().zip(row).filter_map(|(name, cell)| Some((name, (*cell)?)));
     let query = engine.prepare(&format!("{predicate}({})", cells.join(", ")));
+    let query = query.map(|query| given.fold(query, |query, (name, value)| query.bind(name, value)));
     match query.and_then(|query| engine.explain(&query, 0)) {
         Ok(Explanation::Holds(proof)) => {
             proof.steps.last().map(|step| step.span).into_iter().fold(finding, Diagnostic::at)

@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 
 use super::Catalog;
-use super::lookup::literal;
 use crate::datalog::{Answers, Value};
 use crate::diagnostic::Diagnostics;
 
@@ -258,16 +257,14 @@ impl Catalog {
         interface: &str,
         operation: &str,
     ) -> Result<Plans, Diagnostics> {
-        let [s, n, interface, operation] = [service, node_type, interface, operation].map(literal);
-        let mut ask = |query: String| self.engine.query_library(&query);
-        let goals = ask(format!("wanted_operation({n}, {interface}, {operation}, Goal), has_plan({s}, Goal)?"))?;
+        let wanted = [("S", service), ("N", node_type), ("Interface", interface), ("Op", operation)];
+        let goals = self.engine.ask("wanted_operation($N, $Interface, $Op, Goal), has_plan($S, Goal)?", &wanted)?;
         let Some(goal) = goals.values().first() else { return Ok(Plans::default()) };
-        let steps =
-            ask(format!("placed_operation({s}, Place, Holder, Interface, Op, Step), runs({s}, {goal}, Step)?"))?;
-        let parameters = ask(format!(
-            "parameter(P, Direction, Name, _), (P in {goal} ; runs({s}, {goal}, _Step), member(_Step, P))?"
-        ))?;
-        let feeds = ask(format!("plan_feed({s}, {goal}, P, Need)?"))?;
+        let mut ask = |query| self.engine.ask(query, &[("S", &service.into()), ("Goal", goal)]);
+        let steps = ask("placed_operation($S, Place, Holder, Interface, Op, Step), runs($S, $Goal, Step)?")?;
+        let parameters =
+            ask("parameter(P, Direction, Name, _), (P in $Goal ; runs($S, $Goal, _Step), member(_Step, P))?")?;
+        let feeds = ask("plan_feed($S, $Goal, P, Need)?")?;
         Ok(Search::new(goal, &steps, &parameters, &feeds).all())
     }
 }

@@ -11,7 +11,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::documents::{Batch, Outcome, Reader};
 use super::is_rule_name;
-use super::lookup::literal;
 use crate::datalog::{Answers, Engine, Facts, Row};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::{Document, Element, Name, Node, XmlDocument};
@@ -74,15 +73,15 @@ fn refuse_missing_states(protocols: &mut [Lowering], is_check: bool, engine: &mu
     let missing = by_protocol(&missing);
     for Lowering { name, span, reading, places, .. } in protocols {
         let Some(rows) = missing.get(name.as_str()) else { continue };
-        let states = engine.query_library(&format!("protocol_state({}, State)?", literal(name)))?;
+        let states = engine.ask("protocol_state($P, State)?", &[("P", name.as_str())])?;
         let states: Vec<_> = states.rows().map(|row| text(row, 0)).collect();
         let places: HashMap<_, _> = places.iter().rev().map(|(path, span)| (path.as_str(), *span)).collect();
         for &row in rows {
             let state = Name { text: text(row, 2), span: places.get(text(row, 1)).copied().unwrap_or(*span) };
             reading.unknown(Diagnostic::error("unknown-state", text(row, 3)), state, &states);
         }
-        for (predicate, columns) in PREDICATES.iter().filter(|_| !is_check) {
-            engine.retract(&format!("{predicate}({}{}).", literal(name), ", _".repeat(*columns)))?;
+        for (predicate, _) in PREDICATES.iter().filter(|_| !is_check) {
+            engine.remove_about(predicate, name)?;
         }
     }
     Ok(())

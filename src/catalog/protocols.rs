@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::Catalog;
-use super::lookup::literal;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 
 impl Catalog {
@@ -14,9 +13,8 @@ impl Catalog {
 
     /// The protocol that `name` means: its own name or its policy's, or that of the node, service or type that has it.
     pub fn find_protocol(&mut self, name: &str) -> Result<String, Diagnostics> {
-        let name_text = literal(name);
-        let best = format!("_Rank = min {{ R : protocol_alias(_, R, {name_text}) }}");
-        let found = self.names(&format!("protocol_alias(P, _Rank, {name_text}), {best}?"))?;
+        let best = "protocol_alias(P, _Rank, $Name), _Rank = min { R : protocol_alias(_, R, $Name) }?";
+        let found = self.names_with(best, &[("Name", name)])?;
         if found.is_empty() {
             let all = self.names("protocol_alias(P, 0, _)?")?;
             let aliases = self.names("protocol_alias(_, _, Name)?")?;
@@ -56,7 +54,8 @@ impl Catalog {
     pub(crate) fn sole_protocol(&mut self, path: &std::path::Path) -> Result<String, Diagnostics> {
         use crate::tosca::tidy;
 
-        let mut found = self.texts::<3>("protocol_file(P, File), IsDefault = count { 1 : tosca_type(P, policy) }?")?;
+        let mut found =
+            self.texts::<3>("protocol_file(P, File), IsDefault = count { 1 : tosca_type(P, policy) }?", &[])?;
         let all: Vec<_> = found.iter().map(|[protocol, ..]| protocol.clone()).collect();
         found.retain(|[_, file, _]| tidy(file.as_ref()).starts_with(tidy(path)));
         // A policy type's default is only what its policies start from.
@@ -87,7 +86,7 @@ impl Catalog {
         let mut facts = Facts::default();
         for (predicate, columns) in crate::protocol::PREDICATES {
             let variables: String = (0..columns).map(|column| format!(", C{column}")).collect();
-            let answers = from.engine.query_library(&format!("{predicate}({}{variables})?", literal(protocol)))?;
+            let answers = from.engine.ask(&format!("{predicate}($P{variables})?"), &[("P", protocol)])?;
             for row in answers.rows() {
                 let columns = row.iter().map(|value| match value {
                     Value::Int(number) => Scalar::Int(*number),

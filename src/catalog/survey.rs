@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Catalog;
 use super::gaps::Gap;
-use super::lookup::literal;
 use super::nearness::{Distance, Nearness, conditions};
+use super::{Arguments, Catalog};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// The shipped levels, strictest first.
@@ -90,12 +89,16 @@ pub(crate) fn shipped_level(level: Option<&str>) -> &'static str {
     LEVELS[level.map_or(usize::MAX, rank).min(LEVELS.len() - 1)]
 }
 
+/// The arguments for whichever of a service, a type and a level are given, and the conditions that hold `S` and `N` to them.
+fn fixing<'a>([service, node_type]: [Option<&'a str>; 2], level: Option<&'a str>) -> (Vec<(&'a str, &'a str)>, String) {
+    let given = [("S", service, ", S = $S"), ("N", node_type, ", N = $N"), ("Level", level, ", matches(S, N, $Level)")];
+    given.into_iter().filter_map(|(name, value, condition)| Some(((name, value?), condition))).unzip()
+}
+
 impl Catalog {
     /// Fails unless `level` is shipped or some pair matches at it.
     pub(crate) fn check_level(&mut self, level: &str) -> Result<(), Diagnostics> {
-        if LEVELS.contains(&level)
-            || !self.engine.query_library(&format!("matches(_, _, {})?", literal(level)))?.is_empty()
-        {
+        if LEVELS.contains(&level) || !self.engine.ask("matches(_, _, $Level)?", &[("Level", level)])?.is_empty() {
             return Ok(());
         }
         let error = Diagnostic::error("unknown-name", format!("there is no level `{level}` at which anything matches"))
@@ -109,15 +112,25 @@ impl Catalog {
     }
 
     /// The answers to a library query with `N` columns, as text.
-    pub(super) fn texts<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
-        let answers = self.engine.query_library(query)?;
+    pub(super) fn texts<const N: usize>(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+    ) -> Result<Vec<[String; N]>, Diagnostics> {
+        let answers = self.engine.ask(query, arguments)?;
         Ok(answers.rows().map(|row| row.texts()).collect())
     }
 
-    /// The values of `S` and `N` that match at `level`, or at any, each pair with its best level. `subject` fixes one.
-    pub(super) fn matching(&mut self, subject: &str, level: Option<&str>) -> Result<Vec<[String; 3]>, Diagnostics> {
-        let at_level = level.map_or(String::new(), |level| format!(", matches(S, N, {})", literal(level)));
-        let mut rows: Vec<[String; 3]> = self.texts(&format!("best_match(S, N, Level), {subject}{at_level}?"))?;
+    /// The pairs that match at `level`, or at any, each with its best level. `subject` fixes the service, the type or
+    /// both, and `among` is more conditions on `S` and `N`.
+    pub(super) fn matching(
+        &mut self,
+        subject: [Option<&str>; 2],
+        among: &str,
+        level: Option<&str>,
+    ) -> Result<Vec<[String; 3]>, Diagnostics> {
+        let (arguments, fixed) = fixing(subject, level);
+        let mut rows: Vec<[String; 3]> = self.texts(&format!("best_match(S, N, Level){among}{fixed}?"), &arguments)?;
         // A pair may have several best levels among the user's own.
         rows.sort_by_key(|[.., best]| Some(best.as_str()) != level && rank(best) == LEVELS.len());
         let mut seen = BTreeSet::new();
@@ -133,9 +146,9 @@ impl Catalog {
         declared: bool,
         level: Option<&str>,
     ) -> Result<Pair, Diagnostics> {
-        let best = format!("best_match({}, {}, Level)?", literal(service), literal(node_type));
+        let (best, pair) = ("best_match($S, $N, Level)?", [("S", service), ("N", node_type)]);
         Ok(Pair {
-            level: if level.is_some() { self.names(&best)?.into_iter().next() } else { None },
+            level: if level.is_some() { self.names_with(best, &pair)?.into_iter().next() } else { None },
             gaps: self.gaps(service, node_type, shipped_level(level))?,
             service: service.to_owned(),
             node_type: node_type.to_owned(),
@@ -153,10 +166,10 @@ impl<'a> Survey<'a> {
         level: Option<&str>,
         misses: usize,
     ) -> Result<Self, Diagnostics> {
-        let [services, types] = conditions(subject);
+        let ([services, types], names) = conditions(subject);
         let nearness = Nearness::new(catalog, shipped_level(level), subject)?;
         let mut declared: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for [service, node_type] in catalog.texts(&format!("substitution_type(S, N), {services}, {types}?"))? {
+        for [service, node_type] in catalog.texts(&format!("substitution_type(S, N), {services}, {types}?"), &names)? {
             declared.entry(node_type).or_default().insert(service);
         }
         let featureless = catalog.names("featureless(N)?")?.into_iter().collect();
@@ -207,11 +220,13 @@ impl<'a> Survey<'a> {
         types.iter().filter(|name| self.nearness.has_match(name)).cloned().collect()
     }
 
-    fn matches(&mut self, subject: &str) -> Result<Vec<Pair>, Diagnostics> {
-        let rows = self.catalog.matching(subject, self.level.as_deref())?;
+    fn matches(&mut self, subject: [Option<&str>; 2], among: &str) -> Result<Vec<Pair>, Diagnostics> {
+        let rows = self.catalog.matching(subject, among, self.level.as_deref())?;
         let mut holders = BTreeSet::new();
         if rows.iter().any(|[.., level]| level == WHITEBOX) {
-            holders.extend(self.catalog.texts(&format!("node(S, _, _Own), derives(_Own, N), {subject}?"))?);
+            let (arguments, fixed) = fixing(subject, None);
+            holders
+                .extend(self.catalog.texts(&format!("node(S, _, _Own), derives(_Own, N){among}{fixed}?"), &arguments)?);
         }
         let pair = |[service, node_type, level]: [String; 3]| Pair {
             holds_node: level == WHITEBOX && holders.contains(&[service.clone(), node_type.clone()]),
@@ -241,7 +256,7 @@ impl<'a> Survey<'a> {
         let asked = extent == Extent::Asked;
         let only_declared = extent == Extent::Declared || !asked && self.is_featureless(node_type);
         let among = if only_declared { ", substitution_type(S, N)" } else { "" };
-        let matches = self.matches(&format!("N = {}{among}", literal(node_type)))?;
+        let matches = self.matches([None, Some(node_type)], among)?;
         let matched: BTreeSet<&str> = matches.iter().map(|pair| pair.service.as_str()).collect();
         let declarers: BTreeSet<_> = self.declared.get(node_type).into_iter().flatten().map(String::as_str).collect();
         let mut missing: Vec<_> = declarers.difference(&matched).copied().collect();
@@ -257,7 +272,7 @@ impl<'a> Survey<'a> {
     /// Those of `types` that the survey's one service matches, or nearly does.
     pub fn of_service(&mut self, service: &str, types: &[String]) -> Result<Listing, Diagnostics> {
         let listed: BTreeSet<&str> = types.iter().map(String::as_str).collect();
-        let mut matches = self.matches(&format!("S = {}", literal(service)))?;
+        let mut matches = self.matches([Some(service), None], "")?;
         matches.retain(|pair| listed.contains(pair.node_type.as_str()));
         let matched: BTreeSet<&str> = matches.iter().map(|pair| pair.node_type.as_str()).collect();
         let (mut missing, others): (Vec<&str>, Vec<_>) =

@@ -10,7 +10,6 @@ use super::args::{Options, TextOrJson};
 use super::console::{Status, diagnose, note, print, report_loading};
 use super::folder::Draft;
 use super::inputs::pair;
-use crate::catalog::literal;
 use crate::diagnostic::Diagnostic;
 use crate::emit::adapter::{Adapter, AdapterOptions, Binding};
 use crate::report::{printable, write_columns};
@@ -59,8 +58,11 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let inherited = verify(&adapter, draft.path(), options)?;
     draft.commit()?;
 
-    let query = format!("best_match({}, {}, Level)?", literal(&service), literal(&node_type));
-    let level = catalog.query(&query)?.values().first().map(ToString::to_string);
+    let level = catalog
+        .query_with("best_match($S, $N, Level)?", [("S", &service), ("N", &node_type)])?
+        .values()
+        .first()
+        .map(ToString::to_string);
     let report = Report { service, node_type, level, folder: &arguments.output, adapter };
     print(|out| if arguments.report.is_json() { writeln!(out, "{:#}", report.json()) } else { report.text(out) })?;
     if inherited > 0 {
@@ -78,9 +80,9 @@ fn verify(adapter: &Adapter, folder: &Path, options: &Options) -> Outcome<usize>
     let errors = alone.check()?.filtered(|found| found.is_error());
     let own =
         errors.filtered(|found| errors.location(found).is_some_and(|at| Path::new(at.file).parent() == Some(folder)));
-    let entry = literal(&folder.join(&adapter.entry).display().to_string());
-    let query = format!("service_file(S, {entry}), substitution_type(S, N), matches(S, N, exact)?");
-    if own.is_empty() && !alone.load()?.query(&query)?.is_empty() {
+    let entry = folder.join(&adapter.entry).display().to_string();
+    let query = "service_file(S, $File), substitution_type(S, N), matches(S, N, exact)?";
+    if own.is_empty() && !alone.load()?.query_with(query, [("File", entry)])?.is_empty() {
         return Ok(errors.iter().count());
     }
     diagnose(if own.is_empty() { &errors } else { &own });

@@ -102,7 +102,7 @@ impl Query {
     /// Each parameter with the id of its value.
     pub(super) fn arguments(&self, calculator: &mut Calculator) -> Result<Vec<(&str, Id)>, Diagnostic> {
         if let Some((name, _)) = self.arguments.iter().find(|(name, _)| self.parameters().all(|own| *own != **name)) {
-            let error = Diagnostic::error("unknown-parameter", format!("the query has no parameter `${name}`"));
+            let error = Diagnostic::error("stray-binding", format!("the query has no parameter `${name}`"));
             return Err(error.at(self.span()).suggest(name, self.parameters()));
         }
         let parameters = self.template.iter().flat_map(|template| &template.parameters);

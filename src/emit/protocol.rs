@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 
 use super::{dot, mermaid};
-use crate::catalog::{Catalog, Configuration, Counterexample, ProtocolAction, literal};
+use crate::catalog::{Catalog, Configuration, Counterexample, ProtocolAction};
 use crate::datalog::Value;
 use crate::diagnostic::Diagnostics;
 
@@ -58,9 +58,8 @@ fn listed(verb: &str, set: &Value) -> Option<String> {
 
 impl Diagram {
     pub fn of(catalog: &mut Catalog, protocol: &str, title: String) -> Result<Self, Diagnostics> {
-        let name = literal(protocol);
         let mut ask = |predicate: &str, columns: &str| {
-            catalog.engine().query_library(&format!("{predicate}({name}, {columns})?"))
+            catalog.engine().ask(&format!("{predicate}($P, {columns})?"), &[("P", protocol)])
         };
         let mut diagram = Self { title, boxes: IndexMap::new(), initial: 0, arrows: IndexMap::new(), end: None };
         let mut running = HashMap::new();

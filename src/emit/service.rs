@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
-use crate::catalog::{self, Catalog, is_rule_file};
+use crate::catalog::{Arguments, Catalog, is_rule_file};
 use crate::datalog::{Answers, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::source::{SourceFile, Span};
@@ -46,11 +46,6 @@ impl Findings {
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|(_, finding)| finding.is_error())
     }
-}
-
-/// The text as a query of [`Service::ask`] spells it.
-pub(crate) fn literal(text: &str) -> String {
-    catalog::literal(text).replace('$', "\\u{24}")
 }
 
 /// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
@@ -129,13 +124,25 @@ impl<'c> Service<'c> {
 
     /// Answers a query of the library, in which `$S` stands for the service.
     pub fn ask(&mut self, query: &str) -> Result<Answers, Diagnostics> {
-        let name = catalog::literal(&self.name);
-        self.catalog.engine().query_library(&query.replace("$S", &name))
+        self.ask_with(query, &[])
     }
 
-    /// The same, with each value as text.
+    /// The same, with more parameters.
+    pub fn ask_with(&mut self, query: &str, arguments: Arguments<'_>) -> Result<Answers, Diagnostics> {
+        self.catalog.engine().ask(query, &[&[("S", self.name.as_str())], arguments].concat())
+    }
+
+    /// [`Self::ask`], with each value as text.
     pub fn texts<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
-        Ok(self.ask(query)?.rows().map(|row| row.texts()).collect())
+        self.texts_with(query, &[])
+    }
+
+    pub fn texts_with<const N: usize>(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+    ) -> Result<Vec<[String; N]>, Diagnostics> {
+        Ok(self.ask_with(query, arguments)?.rows().map(|row| row.texts()).collect())
     }
 
     pub fn failure(&mut self, error: Diagnostic) -> Diagnostics {
@@ -172,9 +179,8 @@ impl<'c> Service<'c> {
 
     /// Where the element is defined, up to the end of its name.
     fn definition(&mut self, element: &str) -> Result<Option<Span>, Diagnostics> {
-        let ids = [Value::from(&format!("{}/{element}", self.name)), Value::from(element)];
-        let query = format!("defined_at(_E, File, Line, Column), _E in {}", Value::Set(ids.into()));
-        let places = self.catalog.engine().query_library(&query)?;
+        let ids = Value::from_iter([&format!("{}/{element}", self.name), element]);
+        let places = self.catalog.engine().ask("defined_at(_E, File, Line, Column), _E in $Ids", &[("Ids", &ids)])?;
         let sources = self.catalog.engine().sources();
         Ok(places.rows().find_map(|row| {
             let id = sources.ids().find(|&id| Some(sources.get(id).name()) == row[0].as_text())?;

@@ -18,10 +18,12 @@ use crate::datalog::value::Value;
 use crate::datalog::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
-const NO_ARGUMENTS: [(&str, Value); 0] = [];
+const NO_ARGUMENTS: [(&str, &str); 0] = [];
 
 impl Engine {
     /// Answers a query such as `reaches(web, X)?`. The question mark may be left out.
+    ///
+    /// The text is kept in [`Self::sources`] only if the query fails, since the error points into it.
     pub fn query(&mut self, text: &str) -> Result<Answers, Diagnostics> {
         self.query_with(text, NO_ARGUMENTS)
     }
@@ -41,18 +43,17 @@ impl Engine {
     /// Answers a query as a library file would ask it: private predicates are seen, and the user's own are not.
     #[doc(hidden)]
     pub fn query_library(&mut self, text: &str) -> Result<Answers, Diagnostics> {
-        self.ask(text, NO_ARGUMENTS)
+        self.ask(text, &NO_ARGUMENTS)
     }
 
     /// [`Self::query_library`] with values for parameters. Several queries may share them, so some may go unused.
-    pub(crate) fn ask<'a>(
+    pub(crate) fn ask(
         &mut self,
         text: &str,
-        arguments: impl IntoIterator<Item = (&'a str, impl Into<Value>)>,
+        arguments: &[(&str, impl Into<Value> + Copy)],
     ) -> Result<Answers, Diagnostics> {
-        let mut arguments = arguments.into_iter();
         self.ask_once(Namespace::Library, text, &mut |query| {
-            for (name, value) in arguments.by_ref() {
+            for &(name, value) in arguments {
                 if query.parameters().any(|own| own == name) {
                     query.set(name, value.into());
                 }

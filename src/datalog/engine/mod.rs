@@ -311,7 +311,6 @@ impl Engine {
         facts: BTreeMap<PredicateId, FactLog>,
         keeps_results: bool,
     ) -> Result<(), Diagnostic> {
-        self.leftovers.keep_all();
         let database = &self.evaluator.database;
         let mut retyped = Vec::new();
         for id in program.redeclared_since(&self.program) {
@@ -329,14 +328,20 @@ impl Engine {
         }
         // The nodes of a recursion are stored together, and it may have gained one.
         changed.retain(|&node| !keeps_results || self.graph.is_recursive(node));
-        self.settled.clear();
         self.program = program;
         retyped.into_iter().for_each(|(id, log)| *self.evaluator.database.facts_mut(id) = log);
+        self.append(facts, changed);
+        Ok(())
+    }
+
+    /// Adds facts that have their nodes, and drops the results that rest on those or on the `changed` ones.
+    fn append(&mut self, facts: impl IntoIterator<Item = (PredicateId, FactLog)>, mut changed: Vec<NodeId>) {
+        self.leftovers.keep_all();
+        self.settled.clear();
         for (id, log) in facts {
             self.evaluator.database.facts_mut(id).append(log);
             changed.extend(self.graph.facts(id));
         }
         self.evaluator.invalidate(&self.graph, changed);
-        Ok(())
     }
 }

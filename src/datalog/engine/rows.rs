@@ -39,9 +39,33 @@ impl Engine {
     /// ```
     #[doc(alias = "add_fact", alias = "assert")]
     pub fn insert(&mut self, predicate: &str, rows: impl IntoIterator<Item = impl IntoRow>) -> Result<(), Diagnostics> {
-        let id = self.predicate_named(predicate)?;
+        let id = self.predicate_named(predicate, Namespace::User)?;
+        self.insert_into(id, rows)
+    }
+
+    /// [`Self::insert`] for a predicate of the library, which may be private.
+    #[cfg(feature = "cli")]
+    pub(crate) fn insert_library(
+        &mut self,
+        predicate: &str,
+        rows: impl IntoIterator<Item = impl IntoRow>,
+    ) -> Result<(), Diagnostics> {
+        let id = self.predicate_named(predicate, Namespace::Library)?;
+        self.insert_into(id, rows)
+    }
+
+    fn insert_into(
+        &mut self,
+        id: PredicateId,
+        rows: impl IntoIterator<Item = impl IntoRow>,
+    ) -> Result<(), Diagnostics> {
         let log = self.log_of(id, rows)?;
         if log.origins.is_empty() {
+            return Ok(());
+        }
+        // Only a predicate's first fact changes the graph.
+        if self.evaluator.database.facts(id).is_some() {
+            self.append([(id, log)], Vec::new());
             return Ok(());
         }
         self.commit(self.program.clone(), [(id, log)].into()).map_err(|error| self.report(error))
@@ -56,11 +80,19 @@ impl Engine {
         predicate: &str,
         rows: impl IntoIterator<Item = impl IntoRow>,
     ) -> Result<usize, Diagnostics> {
-        let id = self.predicate_named(predicate)?;
+        let id = self.predicate_named(predicate, Namespace::User)?;
         let log = self.log_of(id, rows)?;
         self.wake(vec![id], Waking::All)?;
         let doomed: HashSet<&[Id]> = log.rows(self.program.get(id).arity()).map(|(row, _)| row).collect();
         Ok(self.remove_facts(id, |row| doomed.contains(row)))
+    }
+
+    /// Takes back the facts of a library predicate that have `subject` in their first column.
+    pub(crate) fn remove_about(&mut self, predicate: &str, subject: &str) -> Result<usize, Diagnostics> {
+        let id = self.predicate_named(predicate, Namespace::Library)?;
+        self.wake(vec![id], Waking::All)?;
+        let subject = self.calculator.values.find_text(subject);
+        Ok(self.remove_facts(id, |row| row.first().copied() == subject))
     }
 
     pub(super) fn remove_facts(&mut self, predicate: PredicateId, test: impl Fn(&[Id]) -> bool) -> usize {
@@ -88,7 +120,7 @@ impl Engine {
         row: impl IntoRow,
         depth: usize,
     ) -> Result<Explanation, Diagnostics> {
-        let id = self.predicate_named(predicate)?;
+        let id = self.predicate_named(predicate, Namespace::User)?;
         let row: Vec<Value> = row.into_row().into_iter().collect();
         let known = self.program.get(id);
         if let Err(error) = known.check_arity(row.len(), known.namespace, known.span) {
@@ -104,10 +136,10 @@ impl Engine {
         self.explain(&query, depth)
     }
 
-    fn predicate_named(&mut self, name: &str) -> Result<PredicateId, Diagnostics> {
-        self.program.resolve(name, Namespace::User).ok_or_else(|| {
+    fn predicate_named(&mut self, name: &str, namespace: Namespace) -> Result<PredicateId, Diagnostics> {
+        self.program.resolve(name, namespace).ok_or_else(|| {
             let span = self.stand_in("<predicate>", name);
-            self.report(self.program.unknown(name, Namespace::User, span))
+            self.report(self.program.unknown(name, namespace, span))
         })
     }
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::catalog::Catalog;
 pub(super) use crate::catalog::spelling;
-use crate::catalog::{Catalog, literal};
 use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, Sources, Span};
@@ -24,17 +24,9 @@ impl<'c> Pair<'c> {
 
     /// In `query`, `$S` and `$N` stand for the pair, and `$0` to `$9` for the `arguments`.
     pub fn answers(&mut self, query: &str, arguments: &[&str]) -> Asked<Answers> {
-        let mut parts = query.split('$');
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let argument = match part.as_bytes()[0] {
-                b'S' => &self.service,
-                b'N' => &self.node_type,
-                digit => arguments[usize::from(digit - b'0')],
-            };
-            text += &format!("{}{}", literal(argument), &part[1..]);
-        }
-        self.catalog.engine().query_library(&text)
+        let numbered = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"].into_iter().zip(arguments.iter().copied());
+        let all: Vec<_> = [("S", &*self.service), ("N", &*self.node_type)].into_iter().chain(numbered).collect();
+        self.catalog.engine().ask(query, &all)
     }
 
     pub fn rows<const N: usize>(&mut self, query: &str, arguments: &[&str]) -> Asked<Vec<[String; N]>> {

@@ -203,15 +203,16 @@ impl Platform {
     pub fn ask(service: &mut Service<'_>, target: Target, findings: &mut Findings) -> Result<Self, Diagnostics> {
         let name = target.name();
         for [place, code, message, help] in
-            service.texts(&format!("export_error($S, {name}, E, Code, Message, Help)"))?
+            service.texts_with("export_error($S, $Target, E, Code, Message, Help)", &[("Target", name)])?
         {
             findings.add(place, Diagnostic::new(Severity::Error, code, message).help(help));
         }
-        for [place, what] in service.texts(&format!("left_behind($S, {name}, E, What)"))? {
+        for [place, what] in service.texts_with("left_behind($S, $Target, E, What)", &[("Target", name)])? {
             findings.add(place, Diagnostic::warning("not-exported", format!("`{name}` has no place for {what}")));
         }
         let types = service.value_types()?;
-        let yielded = service.texts(&format!("yielded_property($S, {name}, Node, Name)"))?.into_iter().collect();
+        let yielded =
+            service.texts_with("yielded_property($S, $Target, Node, Name)", &[("Target", name)])?.into_iter().collect();
         Ok(Self { target, mappings: Mappings::ask(service, &types, findings)?, types, yielded })
     }
 

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Job;
 use super::ask::{Asker, NodeType};
 use super::report::{Basis, Candidate, Verdict};
-use crate::catalog::{CatalogBuilder, literal};
+use crate::catalog::CatalogBuilder;
 use crate::diagnostic::Diagnostics;
 use crate::emit::adapter::Adapter;
 use crate::emit::adapter::relative;
@@ -80,7 +80,7 @@ impl Adapters {
     ) -> Result<Vec<(Candidate, String)>, Diagnostics> {
         let Some(level) = &job.level else { return Ok(Vec::new()) };
         let rows =
-            asker.rows(&format!("adaptable({}, {}, Impl, Level, File)", literal(&node_type.id), literal(level)))?;
+            asker.rows_with("adaptable($N, $Least, Impl, Level, File)", &[("N", &node_type.id), ("Least", level)])?;
         let own = rows.into_iter().filter(|[_, _, file]| self.folder(file).is_none());
         Ok(own
             .map(|[name, level, _]| (Candidate { name, verdict: Verdict::Fits, clauses: Vec::new() }, level))

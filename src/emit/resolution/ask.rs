@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::trees::{Syntax, name};
-use crate::catalog::{Catalog, literal};
+use crate::catalog::{Arguments, Catalog};
 use crate::datalog::{Facts, Scalar, Value};
 use crate::diagnostic::Diagnostics;
 use crate::document::{Document, Tree};
@@ -53,32 +53,45 @@ impl Asker {
         self.facts.add(predicate, &row, Span::new(file, 0..0));
     }
 
-    fn values<const N: usize>(&mut self, query: &str) -> Result<Vec<[Value; N]>, Diagnostics> {
+    fn values<const N: usize>(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+    ) -> Result<Vec<[Value; N]>, Diagnostics> {
         if self.facts.iter().next().is_some() {
             self.catalog.engine().add_facts([std::mem::take(&mut self.facts)])?;
         }
-        let answers = self.catalog.engine().query_library(query)?;
+        let answers = self.catalog.engine().ask(query, arguments)?;
         Ok(answers.rows().map(|row| std::array::from_fn(|column| row[column].clone())).collect())
     }
 
     /// The first columns of each answer, as text.
     pub fn rows<const N: usize>(&mut self, query: &str) -> Result<Vec<[String; N]>, Diagnostics> {
-        Ok(self.values(query)?.into_iter().map(|row| row.map(|value| value.to_string())).collect())
+        self.rows_with(query, &[])
+    }
+
+    pub fn rows_with<const N: usize>(
+        &mut self,
+        query: &str,
+        arguments: Arguments<'_>,
+    ) -> Result<Vec<[String; N]>, Diagnostics> {
+        Ok(self.values(query, arguments)?.into_iter().map(|row| row.map(|value| value.to_string())).collect())
     }
 
     pub fn node_type(&mut self, id: &str) -> Result<Rc<NodeType>, Diagnostics> {
         if let Some(known) = self.types.get(id) {
             return Ok(Rc::clone(known));
         }
-        let t = literal(id);
-        let spelling = self.rows(&format!("type_spelling({t}, S)"))?.pop().map_or_else(|| id.to_owned(), |[own]| own);
-        let features = self.rows(&format!("inherited_feature({t}, Kind, Name)"))?.into_iter().map(Into::into).collect();
-        let bounds = self.rows(&format!("requirement_occurrences({t}, Name, _, Max)"))?;
+        let t = &[("T", id)];
+        let spelling = self.rows_with("type_spelling($T, S)", t)?.pop().map_or_else(|| id.to_owned(), |[own]| own);
+        let features = self.rows_with("inherited_feature($T, Kind, Name)", t)?.into_iter().map(Into::into).collect();
+        let bounds = self.rows_with("requirement_occurrences($T, Name, _, Max)", t)?;
         let most = bounds.into_iter().filter_map(|[name, most]| Some((name, most.parse().ok()?))).collect();
-        let presets = self.values(&format!(
-            "preset({t}, Name, Value), (value_kind(Value, _), Form = json ; not value_kind(Value, _), \
-             Form = count {{ _T : type_property({t}, Name, _T), data_setting(_T, base, _B), _B in {{integer, float}} }})"
-        ))?;
+        let presets = self.values(
+            "preset($T, Name, Value), (value_kind(Value, _), Form = json ; not value_kind(Value, _), \
+             Form = count { _T : type_property($T, Name, _T), data_setting(_T, base, _B), _B in {integer, float} })",
+            t,
+        )?;
         let presets =
             presets.into_iter().map(|[name, value, form]| (name.to_string(), self.tree(&value, &form))).collect();
         let found = Rc::new(NodeType { id: id.to_owned(), spelling, features, presets, most });
@@ -128,11 +141,12 @@ impl Asker {
         }
         let key = [&source.id, requirement, &target.id, given].map(str::to_owned);
         if !self.serving.contains_key(&key) {
-            let [source, requirement, target, given] = key.each_ref().map(|part| literal(part));
-            let found = self.rows(&format!(
-                "type_serves({source}, {requirement}, {target}, C), ({given} = \"\" ; capability_called({target}, _Type, C), \
-                 type_spelling(_Type, _Own), ends_with(_Own, regex_replace({given}, \"^.*:\", \"\")))"
-            ))?;
+            let arguments = [("Source", &*source.id), ("Name", requirement), ("Target", &*target.id), ("Given", given)];
+            let found = self.rows_with(
+                "type_serves($Source, $Name, $Target, C), ($Given = \"\" ; capability_called($Target, _Type, C), \
+                 type_spelling(_Type, _Own), ends_with(_Own, regex_replace($Given, \"^.*:\", \"\")))",
+                &arguments,
+            )?;
             self.serving.insert(key.clone(), found.into_iter().map(|[capability]| capability).collect());
         }
         Ok(self.serving[&key].clone())

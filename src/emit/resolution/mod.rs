@@ -38,7 +38,7 @@ pub(crate) use self::report::{Basis, Candidate, Report};
 use self::template::Template;
 use self::topology::{Section, Topology};
 use self::trees::Syntax;
-use crate::catalog::{Catalog, CatalogBuilder, literal};
+use crate::catalog::{Catalog, CatalogBuilder};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Tree;
 use crate::emit::adapter::AdapterOptions;
@@ -269,7 +269,7 @@ impl<'j> Resolver<'j> {
         *draft.entry("metadata") = Tree::map([("template_name", DRAFT)]);
         let name = self.memory_name();
         let mut catalog = self.loader.clone().text(&name, &draft.to_yaml()).load()?;
-        if catalog.engine().query_library(&format!("service({})", literal(DRAFT)))?.is_empty() {
+        if catalog.engine().ask("service($S)", &[("S", DRAFT)])?.is_empty() {
             return Err(Stop::Invalid(catalog.findings().filtered(Diagnostic::is_error)));
         }
         Ok(Asker::new(catalog, self.syntax))

@@ -16,7 +16,7 @@ use super::substitute::Substitute;
 use super::trees::name;
 use super::values::Inputs;
 use super::{DRAFT, Resolver, Stop, mentions};
-use crate::catalog::{literal, spelling};
+use crate::catalog::spelling;
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
 use crate::emit::adapter::whereabouts;
@@ -71,7 +71,7 @@ impl Resolver<'_> {
                 asker.state("draft_presumed", &[node]);
             }
         }
-        for [node, requirement] in asker.rows(&format!("mapped_requirement({}, _, Node, Name)", literal(DRAFT)))? {
+        for [node, requirement] in asker.rows_with("mapped_requirement($S, _, Node, Name)", &[("S", DRAFT)])? {
             asker.state("draft_mapped", &[&node, &requirement]);
         }
         Ok(())

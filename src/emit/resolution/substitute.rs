@@ -9,7 +9,7 @@ use super::ask::{Asker, NodeType};
 use super::files::Origin;
 use super::topology::Topology;
 use super::trees::{Edit, name};
-use crate::catalog::literal;
+use crate::catalog::Arguments;
 use crate::diagnostic::Diagnostics;
 use crate::document::Tree;
 
@@ -54,28 +54,28 @@ pub(super) struct Substitute {
 impl Substitute {
     pub fn new(service: &str, mut topology: Topology, asker: &mut Asker) -> Result<Self, Diagnostics> {
         let mappings = topology.mappings.take().expect("a candidate has substitution mappings");
-        let s = literal(service);
+        let s = &[("S", service)];
         let mut types = HashMap::new();
-        for [node, id] in asker.rows(&format!("node({s}, Node, Type)"))? {
+        for [node, id] in asker.rows_with("node($S, Node, Type)", s)? {
             types.insert(node, asker.node_type(&id)?);
         }
         for (own, policy) in topology.policies.iter_mut().filter(|(_, policy)| policy.body.child("targets").is_none()) {
-            for [node] in asker.rows(&format!("governed_node({s}, {}, Node)", literal(own)))? {
+            for [node] in asker.rows_with("governed_node($S, $Policy, Node)", &[("S", service), ("Policy", own)])? {
                 policy.body.append("targets", [node.into()]);
             }
         }
         let mut values = |kind: &str, section: &str, predicate: &str| {
             let mut found = HashMap::new();
-            for [own, parameter] in asker.rows(&format!("{predicate}({s}, Name, Parameter)"))? {
+            for [own, parameter] in asker.rows_with(&format!("{predicate}($S, Name, Parameter)"), s)? {
                 found.insert(own, Mapped::Parameter(parameter));
             }
             for [own, path @ ..] in
-                asker.rows::<4>(&format!("mapped_inner({s}, {kind}, Name, Template, Via, Inner)"))?
+                asker.rows_with::<4>(&format!("mapped_inner($S, {kind}, Name, Template, Via, Inner)"), s)?
             {
                 found.insert(own, Mapped::Inner(path.into_iter().filter(|step| !step.is_empty()).collect()));
             }
             let written = mappings.body.child(section).map(Tree::pairs).unwrap_or_default();
-            for [own] in asker.rows(&format!("mapped_value({s}, {kind}, Name, _)"))? {
+            for [own] in asker.rows_with(&format!("mapped_value($S, {kind}, Name, _)"), s)? {
                 let Some((_, value)) = written.iter().find(|(key, _)| name(key) == own) else { continue };
                 let value = value.get("value").filter(|_| value.entries().len() == 1).unwrap_or(value);
                 found.insert(own, Mapped::Constant(value.clone()));
@@ -84,10 +84,10 @@ impl Substitute {
         };
         let properties = values("property", "properties", "mapped_input")?;
         let attributes = values("attribute", "attributes", "mapped_output")?;
-        let capabilities = asker.rows(&format!("mapped_capability({s}, Name, Node, Inner)"))?;
-        let workflows = asker.rows(&format!("mapped_operation({s}, Interface, Op, Workflow)"))?;
-        let operations = asker.rows::<5>(&format!("mapped_node_operation({s}, Interface, Op, Node, Its, Inner)"))?;
-        let requirements = requirement_mappings(&s, asker)?;
+        let capabilities = asker.rows_with("mapped_capability($S, Name, Node, Inner)", s)?;
+        let workflows = asker.rows_with("mapped_operation($S, Interface, Op, Workflow)", s)?;
+        let operations = asker.rows_with::<5>("mapped_node_operation($S, Interface, Op, Node, Its, Inner)", s)?;
+        let requirements = requirement_mappings(s, asker)?;
         let origin = mappings.origin.clone();
         topology.mappings = Some(mappings);
         Ok(Self {
@@ -121,18 +121,17 @@ impl Substitute {
     }
 }
 
-/// The entries of the service `s` in the order written, and then those that point to nothing.
-fn requirement_mappings(s: &str, asker: &mut Asker) -> Result<Vec<(String, RequirementMapping)>, Diagnostics> {
+/// The entries of the service `$S` in the order written, and then those that point to nothing.
+fn requirement_mappings(s: Arguments<'_>, asker: &mut Asker) -> Result<Vec<(String, RequirementMapping)>, Diagnostics> {
     let mut entries = BTreeMap::new();
     for [own, index, count, node, inner] in
-        asker.rows(&format!("mapped_requirement_entry({s}, Name, Index, Count, Node, Inner)"))?
+        asker.rows_with("mapped_requirement_entry($S, Name, Index, Count, Node, Inner)", s)?
     {
         let count = (!count.is_empty()).then(|| count.parse().unwrap_or(usize::MAX));
         let entry = entries.entry(index.parse::<usize>().ok());
         entry.or_insert((own, RequirementMapping { count, ports: Vec::new() })).1.ports.push((node, inner));
     }
-    let blank =
-        format!("substitution_entry({s}, requirement, Name), not mapped_requirement_entry({s}, Name, _, _, _, _)");
-    let blank = asker.rows(&blank)?.into_iter().map(|[own]| (own, RequirementMapping::default()));
+    let blank = "substitution_entry($S, requirement, Name), not mapped_requirement_entry($S, Name, _, _, _, _)";
+    let blank = asker.rows_with(blank, s)?.into_iter().map(|[own]| (own, RequirementMapping::default()));
     Ok(entries.into_values().chain(blank).collect())
 }

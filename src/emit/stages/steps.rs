@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::changes::{Change, Edit, Entry};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::document::Tree;
-use crate::emit::service::{Findings, Service, literal};
+use crate::emit::service::{Findings, Service};
 use crate::emit::values::{json, text, workflow_arguments};
 
 #[derive(Default)]
@@ -56,11 +56,12 @@ impl Workflow {
 
     /// The value for an input that the topology has too also stays in `given`.
     fn take_inputs(&self, service: &mut Service<'_>, given: &mut Given) -> Result<Given, Diagnostics> {
-        let query = format!(
-            "declared_workflow_input({}, Name, _, _), N = count {{ _E : template_element(_E, $S, input, Name) }}",
-            literal(&self.id)
-        );
-        let own: HashMap<_, _> = service.texts(&query)?.into_iter().map(|[name, count]| (name, count != "0")).collect();
+        let query = "declared_workflow_input($W, Name, _, _), N = count { _E : template_element(_E, $S, input, Name) }";
+        let own: HashMap<_, _> = service
+            .texts_with(query, &[("W", &self.id)])?
+            .into_iter()
+            .map(|[name, count]| (name, count != "0"))
+            .collect();
         let taken = given.iter().filter(|(name, _)| own.contains_key(name)).cloned().collect();
         given.retain(|(name, _)| own.get(name) != Some(&false));
         Ok(taken)
@@ -73,21 +74,25 @@ impl Workflow {
         given: [&[(String, Tree)]; 2],
         findings: &mut Findings,
     ) -> Result<(), Diagnostics> {
-        let id = literal(&self.id);
-        for [place, code, message, help] in service.texts(&format!("stage_fault({id}, Where, Code, Message, Help)"))? {
+        let workflow = &[("W", self.id.as_str())];
+        for [place, code, message, help] in
+            service.texts_with("stage_fault($W, Where, Code, Message, Help)", workflow)?
+        {
             findings.add(place, Diagnostic::new(Severity::Error, code, message).help(help));
         }
         if findings.has_errors() {
             return Ok(());
         }
-        for [run, _, _, _, step] in service.texts(&format!("stage_order({id}, Run, Wave, Line, Column, Step)"))? {
+        for [run, _, _, _, step] in service.texts_with("stage_order($W, Run, Wave, Line, Column, Step)", workflow)? {
             self.runs.entry(run).or_default().push(step);
         }
-        for [id, name, role] in service.texts(&format!("workflow_step(Step, {id}, Name), step_owner(Step, Role)"))? {
+        for [id, name, role] in service.texts_with("workflow_step(Step, $W, Name), step_owner(Step, Role)", workflow)? {
             self.steps.insert(id.clone(), Step { id, name, role, ..Step::default() });
         }
-        let of_steps = |atom: &str| format!("workflow_step(Step, {id}, _), {atom}");
-        for [step, _, kind, subject] in service.texts(&of_steps("element_activity(Step, Index, Kind, Subject)"))? {
+        let of_steps = |atom: &str| format!("workflow_step(Step, $W, _), {atom}");
+        for [step, _, kind, subject] in
+            service.texts_with(&of_steps("element_activity(Step, Index, Kind, Subject)"), workflow)?
+        {
             self.steps.entry(step).or_default().activities.push(format!("{kind}: {subject}"));
         }
         let mut open = Findings::default();
@@ -96,7 +101,9 @@ impl Workflow {
         let argument = |step: &str, index: &str, node: &str, name: &str| {
             arguments.get(&[step, index, node, name].map(str::to_owned)).filter(|value| !value.is_null())
         };
-        for [step, index, node, name] in service.texts(&of_steps("needed_argument(Step, Index, Node, Name)"))? {
+        for [step, index, node, name] in
+            service.texts_with(&of_steps("needed_argument(Step, Index, Node, Name)"), workflow)?
+        {
             if argument(&step, &index, &node, &name).is_none() {
                 let error =
                     Diagnostic::error("missing-parameter", format!("the required input `{name}` gets no value"));
@@ -104,7 +111,7 @@ impl Workflow {
             }
         }
         let query = of_steps("step_change(Step, Index, _, Node, Property, Selector, Key, How, Argument)");
-        for row in service.ask(&query)?.rows() {
+        for row in service.ask_with(&query, workflow)?.rows() {
             let [step, index, node, property, selector, key, how, name] = row.texts();
             let edit = match how.as_str() {
                 "input" if let Some(value) = argument(&step, &index, &node, &name) => Edit::Set(value.clone()),

@@ -1,0 +1,140 @@
+//! A bound parameter is a constant in all but its spelling.
+
+use std::collections::BTreeSet;
+
+use toscalog::explain::{Explanation, Premise};
+use toscalog::{Budget, Catalog, Engine, ErrorKind, Value};
+
+use crate::{engine, failure};
+
+const CHAIN: &str = ".decl edge(from, to) path(X, Y) :- edge(X, Y). path(X, Z) :- path(X, Y), edge(Y, Z).";
+
+#[test]
+fn text_stays_text() {
+    let texts = ["X", "_", "7", "true", "$name", "a\"), p(X", "a\\", "line\nbreak\0", "% é", "{a}", ""];
+    let mut engine = engine(".decl p(name, number)");
+    engine.insert("p", texts.iter().copied().zip(0..)).unwrap();
+    engine.insert("p", [(Value::from(7), -1), (true.into(), -2)]).unwrap();
+    let query = engine.prepare("p($name, N), \"$name\" != N").unwrap();
+    assert_eq!(query.parameters().collect::<Vec<_>>(), ["name"]);
+    for (number, text) in texts.into_iter().enumerate() {
+        assert_eq!(engine.run(&query.bind("name", text)).unwrap().column::<usize>("N").unwrap(), [number]);
+    }
+}
+
+#[test]
+fn a_parameter_answers_as_a_constant_does_and_with_the_same_work() {
+    let rules = format!("{CHAIN} .decl weight(of: float) weight(2). kind(1, odd). kind(X, big) :- edge(X, _), X > 2.");
+    for text in [
+        "path($a, X)",
+        "path(X, $a), X > $a - 3",
+        "X = $a, path(X, Y), Y < 5",
+        "edge(X, _), X < 6, not path(X, $a)",
+        "N = count { X : path($a, X) }",
+        "edge(X, _), X < 4, forall { path(Y, $a) => path(Y, X) }",
+        "edge($a + 1, X) ; X in {$a, 9}",
+        "weight($a)",
+        "kind($a, K)",
+        "X = concat(n, -$a)",
+    ] {
+        for value in [1, 2, 3, 1000] {
+            let [mut bound, mut written] = [(); 2].map(|()| engine(&rules));
+            for engine in [&mut bound, &mut written] {
+                engine.insert("edge", (0..60).map(|node| (node, node + 1))).unwrap();
+            }
+            let answers = bound.query_with(text, [("a", value)]).unwrap();
+            let expected = written.query(&text.replace("$a", &value.to_string())).unwrap();
+            assert_eq!(format!("{answers:?}"), format!("{expected:?}"), "{text} with {value}");
+            assert_eq!(bound.last_work(), written.last_work(), "{text} with {value}");
+        }
+    }
+}
+
+#[test]
+fn a_set_is_a_value_and_a_later_binding_wins() {
+    let mut engine = engine("port(web, 80). port(db, 5432). port(api, 8080).");
+    let query = engine.prepare("Host in $hosts, port(Host, _)").unwrap().bind("hosts", BTreeSet::from(["api"]));
+    let answers = engine.run(&query.bind("$hosts", Value::from_iter(["db", "web", "other"]))).unwrap();
+    assert_eq!(answers.column::<&str>(0).unwrap(), ["db", "web"]);
+    assert_eq!(engine.run(&query).unwrap().column::<&str>(0).unwrap(), ["api"]);
+}
+
+#[test]
+fn a_condition_guards_an_expression_of_parameters() {
+    let mut engine = Engine::default();
+    let guarded = engine.prepare("Share = 12 / $parts, $parts != 0").unwrap();
+    assert_eq!(engine.run(&guarded.bind("parts", 4)).unwrap().column::<i32>(0).unwrap(), [3]);
+    assert!(engine.run(&guarded.bind("parts", 0)).unwrap().is_empty());
+    assert_eq!(failure(engine.query_with("Share = 12 / $parts", [("parts", 0)])).0, ErrorKind::Evaluation);
+}
+
+#[test]
+fn faults_point_at_the_parameter() {
+    let mut engine = engine(".decl port(host: text, number: int)");
+    assert_eq!(failure(engine.prepare("prot($host, _)")).0, ErrorKind::UnknownPredicate);
+    let query = engine.prepare("port($host, $number)").unwrap().bind("host", "web");
+    assert_eq!(
+        failure(engine.run(&query)),
+        (ErrorKind::UnboundParameter, "<query>:1:13 the parameter `$number` has no value".into())
+    );
+    assert_eq!(
+        failure(engine.run(&query.bind("nmuber", 80))),
+        (ErrorKind::UnknownParameter, "<query>:1:1 the query has no parameter `$nmuber`".into())
+    );
+    assert_eq!(
+        failure(engine.run(&query.bind("number", "80"))),
+        (
+            ErrorKind::WrongType,
+            "<query>:1:13 column `number` of `port` is declared `int`, but gets the text `80`".into()
+        )
+    );
+    assert_eq!(failure(engine.run(&query.bind("number", f64::NAN))).0, ErrorKind::WrongType);
+    assert_eq!(failure(engine.query_with("port(_, _)", [("host", "web")])).0, ErrorKind::UnknownParameter);
+}
+
+#[test]
+fn a_query_is_refused_by_another_engine() {
+    let query = engine("p(a).").prepare("p(a)").unwrap();
+    let mut other = engine("q(b).");
+    other.prepare("q(b)").unwrap();
+    assert_eq!(failure(other.run(&query)).1, "<query>:1:1 this query was prepared by another engine");
+}
+
+#[test]
+fn explanations_and_doubts_show_the_values() {
+    let mut engine = engine("port(web, 80).");
+    let query = engine.prepare("port(web, P), P < $most").unwrap();
+    let Explanation::Holds(proof) = engine.explain(&query.bind("most", 100), 1).unwrap() else { panic!("it holds") };
+    assert!(matches!(&proof.premises[1], Premise::Test(text) if text == "80 < 100"), "{proof:?}");
+
+    let mut catalog = Catalog::builder().path("examples/catalog").load().unwrap();
+    let engine = catalog.engine();
+    let query = engine.prepare("node_type($name)").unwrap();
+    assert!(engine.doubts(&query).is_empty());
+    let misspelt = query.bind("name", "shop.nodes.Databse");
+    assert!(engine.run(&misspelt).unwrap().is_empty());
+    assert_eq!(engine.doubts(&misspelt).iter().next().unwrap().hint(), Some("did you mean `shop.nodes.Database`?"));
+}
+
+#[test]
+fn ever_new_values_take_bounded_memory() {
+    let mut engine = engine(CHAIN);
+    engine.insert("edge", [("a", "b"), ("b", "c")]).unwrap();
+    engine.set_budget(Budget { memory: 256 << 10, ..Budget::default() });
+    let [query, fixed] = ["path($from, To)", "To = kept"].map(|text| engine.prepare(text).unwrap());
+    let texts = engine.sources().iter().count();
+    let name = |call: usize| format!("n{call:01000}");
+    for call in 0..1500 {
+        assert!(engine.run(&query.bind("from", name(call))).unwrap().is_empty());
+        assert!(engine.query(&format!("path(x{}, To)", name(call))).unwrap().is_empty());
+        // A value that a query brought must stay once a fact has it.
+        if call == 700 {
+            engine.insert("edge", [(name(call), "b")]).unwrap();
+        }
+    }
+    assert_eq!(engine.sources().iter().count(), texts);
+    for from in [name(700), "a".into()] {
+        assert_eq!(engine.run(&query.bind("from", from)).unwrap().column::<&str>(0).unwrap(), ["b", "c"]);
+    }
+    assert_eq!(engine.run(&fixed).unwrap().column::<&str>(0).unwrap(), ["kept"]);
+}

@@ -1,0 +1,70 @@
+//! Budgets and cancellation, after which the engine is still right.
+
+use std::sync::{Mutex, mpsc};
+
+use toscalog::{Budget, Catalog, Engine, ErrorKind};
+
+use crate::{engine, failure};
+
+const PATHS: &str = ".decl edge(from: int, to: int)
+    path(X, Y) :- edge(X, Y).
+    path(X, Z) :- path(X, Y), edge(Y, Z), passes(Z).";
+
+fn chain(mut engine: Engine) -> Engine {
+    engine.load_text(PATHS).unwrap();
+    engine.insert("edge", (0..50).map(|node| (node, node + 1))).unwrap();
+    engine
+}
+
+#[test]
+fn another_thread_cancels_in_the_middle_of_a_recursion() {
+    let ((arrive, arrived), (resume, resumed)) = (mpsc::channel(), mpsc::channel::<()>());
+    let (mut engine, resumed) = (Engine::default(), Mutex::new(resumed));
+    engine.define_test("passes", 1, move |args| {
+        if args[0].as_int() == Some(25) && arrive.send(()).is_ok() {
+            _ = resumed.lock().unwrap().recv();
+        }
+        true
+    });
+    let mut engine = chain(engine);
+    let interrupter = engine.interrupter();
+    let canceller = std::thread::spawn(move || {
+        arrived.recv().unwrap();
+        interrupter.cancel();
+        drop(resume);
+    });
+    let query = engine.prepare("path($from, To)").unwrap().bind("from", 0);
+    assert_eq!(failure(engine.run(&query)).0, ErrorKind::Interrupted);
+    canceller.join().unwrap();
+    engine.interrupter().reset();
+    assert_eq!(engine.run(&query).unwrap().column::<u8>(0).unwrap(), Vec::from_iter(1..=50));
+}
+
+#[test]
+fn a_cancellation_lasts_and_an_interrupt_does_not() {
+    let mut engine = engine("p(1).");
+    engine.interrupter().interrupt();
+    assert_eq!(engine.query("p(X)").unwrap().len(), 1);
+    engine.interrupter().cancel();
+    assert_eq!(failure(engine.query("p(2)")).0, ErrorKind::Interrupted);
+    assert_eq!(failure(engine.explain_fact("p", [1], 1)).0, ErrorKind::Interrupted);
+
+    let mut catalog = Catalog::builder().path("examples/conformance").load().unwrap();
+    let protocol = catalog.protocols().unwrap().remove(0);
+    catalog.engine().interrupter().cancel();
+    assert_eq!(failure(catalog.conform(&protocol, &protocol)).0, ErrorKind::Interrupted);
+    catalog.engine().interrupter().reset();
+    assert_eq!(catalog.conform(&protocol, &protocol).unwrap().len(), 4);
+}
+
+#[test]
+fn a_budget_leaves_no_half_result() {
+    let mut engine = Engine::default();
+    engine.define_test("passes", 1, |_| true);
+    let mut engine = chain(engine);
+    engine.set_budget(Budget { tuples: 300, ..Budget::default() });
+    assert_eq!(failure(engine.query("path(X, Y)")).0, ErrorKind::Budget);
+    assert_eq!(engine.query_with("path($from, Y)", [("from", 40)]).unwrap().len(), 10);
+    engine.set_budget(Budget::default());
+    assert_eq!(engine.query("path(X, Y)").unwrap().len(), 50 * 51 / 2);
+}
