@@ -9,6 +9,7 @@ mod fuzzed;
 mod language;
 mod library;
 mod limits;
+mod planning;
 mod random;
 mod scale;
 mod support;

@@ -1,4 +1,4 @@
-//! The shipped rules are parsed as they are needed, which must never show in an answer.
+//! The shipped rules are woken as they are needed, which must never show in an answer.
 
 use toscalog::{Catalog, Value};
 

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::report::Format;
 use crate::source::SourceFile;
 
-/// A rule that wakes late drops the results above it. Past this much input, that costs more than parsing every rule.
+/// A rule that wakes late drops the results above it. Past this much input, that costs more than waking every rule.
 const LARGE_BYTES: usize = 2 << 20;
 
 /// A change made after the start.

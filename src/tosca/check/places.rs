@@ -3,13 +3,13 @@
 //! Each fact about an element or a type has a path, made of its leading columns. A path that no fact has stands for
 //! the nearest one above it.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::datalog::{Facts, StatedFact};
 use crate::source::Span;
 
-/// The paths of a predicate's rows. A digit stands for that column.
+/// The paths of a predicate's rows. A digit stands for that column, and the first is the subject.
 const PATHS: &[(&str, &[&str])] = &[
     ("defined_at", &["0"]),
     ("tosca_file", &["0"]),
@@ -78,6 +78,7 @@ pub(crate) struct Places {
     facts: Vec<Facts>,
     /// Paths that no TOSCA fact gives.
     pub(super) others: Vec<(String, Span)>,
+    #[cfg(feature = "cli")]
     spans: std::sync::OnceLock<HashMap<String, Span>>,
 }
 
@@ -92,21 +93,35 @@ impl Places {
         self.facts.iter().flat_map(Facts::stated)
     }
 
-    pub fn find(&self, path: &str) -> Option<Span> {
-        let spans = self.spans.get_or_init(|| {
-            let mut spans = HashMap::new();
-            for fact in self.stated() {
-                for path in patterns(fact.predicate).into_iter().flatten().filter_map(|pattern| path_of(fact, pattern))
-                {
-                    spans.entry(path).or_insert(fact.span);
-                }
-            }
-            for (path, span) in &self.others {
-                spans.entry(path.clone()).or_insert(*span);
-            }
-            spans
+    /// The place of each path that starts with a subject which `is_wanted`, and of some others.
+    fn spans(&self, is_wanted: impl Fn(&str) -> bool + Sync) -> HashMap<String, Span> {
+        let found = self.facts.par_iter().flat_map_iter(Facts::stated).flat_map_iter(|fact| {
+            let subject = move |pattern: &str| fact.text(usize::from(pattern.as_bytes()[0] - b'0'));
+            let own = patterns(fact.predicate).into_iter().flatten();
+            let own = own.filter(|pattern| subject(pattern).is_empty() || is_wanted(subject(pattern)));
+            own.filter_map(|pattern| Some((path_of(fact, pattern)?, fact.span))).collect::<Vec<_>>()
         });
-        let mut upwards = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
-        upwards.find_map(|path| spans.get(path).copied())
+        // The first place of a path counts.
+        found.collect::<Vec<_>>().into_iter().chain(self.others.iter().cloned()).rev().collect()
     }
+
+    #[cfg(feature = "cli")]
+    pub fn find(&self, path: &str) -> Option<Span> {
+        nearest(self.spans.get_or_init(|| self.spans(|_| true)), path)
+    }
+
+    /// The place of each of `paths`. Few of the facts have a part in them.
+    pub(super) fn find_all(&self, paths: &[String]) -> Vec<Option<Span>> {
+        let wanted: HashSet<&str> = paths.iter().flat_map(|path| upwards(path)).collect();
+        let spans = self.spans(|subject| wanted.contains(subject));
+        paths.iter().map(|path| nearest(&spans, path)).collect()
+    }
+}
+
+fn upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+}
+
+fn nearest(spans: &HashMap<String, Span>, path: &str) -> Option<Span> {
+    upwards(path).find_map(|path| spans.get(path).copied())
 }

@@ -302,7 +302,9 @@ impl<'a> Checker<'a> {
         sources: [(&Keys, &str); 2],
         part: impl Fn() -> Option<Json>,
     ) {
-        let under = |key: &str| sources.map(|(keys, prefix)| keys.all(&format!("{prefix}{key}"))).concat();
+        let under = |key: &str| -> Vec<&Json> {
+            sources.iter().flat_map(|&(keys, prefix)| keys.all(&[prefix, key].concat())).collect()
+        };
         let (constraints, clauses) = (under("constraints"), under("validation"));
         if constraints.is_empty() && clauses.is_empty() {
             return;
@@ -311,12 +313,12 @@ impl<'a> Checker<'a> {
         let Some(value) = part().or_else(as_written).or_else(|| self.constant(node)) else { return };
         let subject = Subject { value: &value, order, patterns: &self.patterns };
         let listed =
-            constraints.iter().flat_map(|list| list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice));
+            constraints.into_iter().flat_map(|list| list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice));
         let unmet = listed
             .filter_map(Json::as_object)
             .flatten()
             .filter(|(operator, argument)| subject.meets(operator, argument) == Some(false));
-        let failed = clauses.iter().filter(|clause| subject.evaluate(clause) == Some(Json::Bool(false)));
+        let failed = clauses.into_iter().filter(|clause| subject.evaluate(clause) == Some(Json::Bool(false)));
         let unmet = unmet.map(|(operator, argument)| format!("{operator}: {}", spelt(argument)));
         for clause in unmet.chain(failed.map(Json::to_string)) {
             let message = format!("`{}` does not meet `{}`", shortened(&spelt(&value)), shortened(&clause));

@@ -19,8 +19,9 @@ pub(super) fn ask(engine: &mut Engine, places: &Places, rules: &[FileId]) -> Res
     let hints: HashMap<_, _> = hints.rows().map(|row| (row[0].to_string(), row[1].to_string())).collect();
     let mut rule_places = HashMap::new();
     let mut findings = Vec::new();
-    for row in violations.rows() {
-        let [severity, code, place, message] = [0, 1, 2, 3].map(|column| row[column].to_string());
+    let paths: Vec<_> = violations.rows().map(|row| row[2].to_string()).collect();
+    for ((row, place), span) in violations.rows().zip(&paths).zip(places.find_all(&paths)) {
+        let [severity, code, message] = [0, 1, 3].map(|column| row[column].to_string());
         let mut rule = || *rule_places.entry(code.clone()).or_insert_with(|| rule_of(&code, rules, engine.sources()));
         let severity = match severity.as_str() {
             "error" => Severity::Error,
@@ -31,7 +32,7 @@ pub(super) fn ask(engine: &mut Engine, places: &Places, rules: &[FileId]) -> Res
                 return Err(Diagnostics::new(vec![rule().into_iter().fold(error, Diagnostic::at)], engine.sources()));
             }
         };
-        let (span, message) = match places.find(&place) {
+        let (span, message) = match span {
             // Nobody can open the file of a built-in type.
             Some(span) if !engine.sources().get(span.file()).name().starts_with('<') => (Some(span), message),
             _ => (rule(), format!("{place}: {message}")),
