@@ -179,7 +179,7 @@ impl<'s> Builder<'s, '_> {
     /// Whether the map is small and needs no work, as nearly all are.
     fn has_plainly_distinct_keys(&self, first: usize) -> bool {
         let entries = self.pending[first..].as_chunks::<2>().0;
-        let key = |entry: &[u32; 2]| self.document.node(entry[0]).spelling();
+        let key = |entry: &[u32; 2]| self.document.node(entry[0]).text();
         entries.len() <= SMALL_MAP
             && entries.iter().enumerate().all(|(at, entry)| match key(entry) {
                 None | Some("<<") => false,
