@@ -6,6 +6,7 @@ mod engines;
 #[path = "../catalog/generate.rs"]
 mod generate;
 mod process;
+mod souffle;
 mod tosca;
 #[path = "../engine/workloads.rs"]
 mod workloads;

@@ -47,10 +47,17 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-pub fn race<const N: usize>(mut commands: [Command; N], rounds: usize) -> [Cost; N] {
-    let runs: Vec<[Cost; N]> = (0..rounds).map(|_| commands.each_mut().map(run)).collect();
-    std::array::from_fn(|index| Cost {
-        seconds: median(runs.iter().map(|round| round[index].seconds).collect()),
-        megabytes: median(runs.iter().map(|round| round[index].megabytes).collect()),
-    })
+/// The cost of each command. A first round is not counted, as it may have to read its files from the disk.
+pub fn race(commands: &mut [Command], rounds: usize) -> Vec<Cost> {
+    let runs: Vec<Vec<Cost>> = (0..=rounds).map(|_| commands.iter_mut().map(run).collect()).collect();
+    let cost = |index: usize| Cost {
+        seconds: median(runs[1..].iter().map(|round| round[index].seconds).collect()),
+        megabytes: median(runs[1..].iter().map(|round| round[index].megabytes).collect()),
+    };
+    (0..commands.len()).map(cost).collect()
+}
+
+pub fn duel(first: Command, second: Command, rounds: usize) -> [Cost; 2] {
+    let costs = race(&mut [first, second], rounds);
+    [costs[0], costs[1]]
 }

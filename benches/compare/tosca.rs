@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::process::{median, output, peer, race, toscalog};
+use crate::process::{duel, median, output, peer, toscalog};
 use crate::{generate, scratch};
 
 const ALL_PAIRS: &str = "matches(S, N, Level)?";
@@ -26,13 +26,13 @@ fn all_pairs(folder: &Path) -> Command {
 
 pub fn against_pyyaml() {
     let folder = catalog(10_000);
-    let [own, yaml] = race([all_pairs(&folder), peer("venv/bin/python", &folder, &["-c", LOAD_YAML])], 3);
+    let [own, yaml] = duel(all_pairs(&folder), peer("venv/bin/python", &folder, &["-c", LOAD_YAML]), 3);
     let (ours, theirs) = (own.seconds, yaml.seconds);
     println!("All pairs take {ours:.2} s, and PyYAML loads the files in {theirs:.2} s: {:.1} times.", theirs / ours);
 }
 
 pub fn scale() {
-    let [small, large] = race([10_000, 100_000].map(|services| all_pairs(&catalog(services))), 1);
+    let [small, large] = duel(all_pairs(&catalog(10_000)), all_pairs(&catalog(100_000)), 3);
     println!(
         "Ten times the catalog takes {:.1} s and {:.0} MB: {:.1} times the time and {:.1} times the memory.",
         large.seconds,
@@ -102,7 +102,7 @@ pub fn against_tosca_parser() {
             .and_then(|()| fs::write(folder.join("t.yaml"), template(nodes)))
             .expect("it is writable");
         let theirs = peer("venv/bin/tosca-parser", &folder, &["--template-file", "t.yaml"]);
-        let [own, theirs] = race([toscalog(&folder, &["check", "t.yaml"]), theirs], rounds).map(|cost| cost.seconds);
-        println!("| {nodes} | {:.0} ms | {:.0} ms | {:.1} |", 1e3 * own, 1e3 * theirs, theirs / own);
+        let [own, theirs] = duel(toscalog(&folder, &["check", "t.yaml"]), theirs, rounds).map(|cost| cost.seconds);
+        println!("| {nodes} | {:.1} ms | {:.0} ms | {:.1} |", 1e3 * own, 1e3 * theirs, theirs / own);
     }
 }
