@@ -152,12 +152,13 @@ impl Database {
         let covers = |demand: &&Demand| {
             let at = demand.columns.iter().map(|column| columns.iter().position(|other| other == column));
             let Some(at) = at.collect::<Option<Vec<usize>>>() else { return false };
-            let mut narrowed = Vec::new();
-            keys.chunks_exact(columns.len()).all(|key| {
-                narrowed.clear();
-                narrowed.extend(at.iter().map(|&index| key[index]));
-                self.get(demand.keys).contains(&narrowed)
-            })
+            let has_all = |keys: &[Id]| {
+                let narrowed = keys.chunks_exact(columns.len()).flat_map(|key| at.iter().map(|&index| key[index]));
+                self.get(demand.keys).lacking(narrowed.collect()).is_empty()
+            };
+            // Where any key is new, one of the first mostly is.
+            let (first, rest) = keys.split_at(keys.len().min(16 * columns.len()));
+            has_all(first) && has_all(rest)
         };
         stored.demands.iter().find(covers).map(|demand| demand.answers)
     }

@@ -3,9 +3,11 @@
 //! Ids carry no order of their own. A set's members are interned before the set, so their ids are smaller.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::program::Type;
 use super::value::{Scalar, Value};
 
 /// An interned value. It is a plain integer so that rows can be sorted and copied as slices of numbers.
@@ -13,6 +15,9 @@ pub(crate) type Id = u32;
 
 /// Integers below this are looked up in an array, not hashed.
 const SMALL_INTS: i64 = 1 << 22;
+
+/// All interners hash alike, so that one can take another's values without hashing them again.
+static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
 
 /// An interned value, borrowed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +38,22 @@ impl<'a> From<Scalar<'a>> for Datum<'a> {
             Scalar::Float(float) => Datum::Float(float),
             Scalar::Text(text) => Datum::Text(text),
         }
+    }
+}
+
+impl Datum<'_> {
+    pub fn kind(self) -> Type {
+        match self {
+            Datum::Bool(_) => Type::Bool,
+            Datum::Int(_) => Type::Int,
+            Datum::Float(_) => Type::Float,
+            Datum::Text(_) => Type::Text,
+            Datum::Set(_) => Type::Set,
+        }
+    }
+
+    fn half_hash(self) -> u32 {
+        (HASHER.hash_one(self) >> 32) as u32
     }
 }
 
@@ -61,6 +82,8 @@ enum Entry {
 #[derive(Clone, Default)]
 struct Arena {
     entries: Vec<Entry>,
+    /// Apart from the entries, so that checking a column of many values stays in cache.
+    kinds: Vec<Type>,
     text: String,
     members: Vec<Id>,
 }
@@ -111,6 +134,7 @@ impl Arena {
             }
         };
         self.entries.push(entry);
+        self.kinds.push(datum.kind());
         self.entries.len() as Id - 1
     }
 }
@@ -130,7 +154,6 @@ pub(crate) struct Interner {
     small_ints: Vec<Id>,
     /// Whether small integers are hashed like other values.
     is_sparse: bool,
-    hasher: DefaultHashBuilder,
 }
 
 impl Interner {
@@ -150,13 +173,14 @@ impl Interner {
     }
 
     pub fn bytes(&self) -> usize {
-        let Arena { entries, text, members } = &self.arena;
-        size_of_val(&entries[..]) + text.len() + size_of_val(&members[..]) + self.ids.allocation_size()
+        let Arena { entries, kinds, text, members } = &self.arena;
+        size_of_val(&entries[..]) + kinds.len() + text.len() + size_of_val(&members[..]) + self.ids.allocation_size()
     }
 
     /// Forgets every value from `len` on, and gives their memory back. Nothing may hold one of their ids.
     pub fn truncate(&mut self, len: usize) {
-        let Arena { entries, text, members } = &mut self.arena;
+        let Arena { entries, kinds, text, members } = &mut self.arena;
+        kinds.truncate(len);
         for entry in entries.drain(len..).rev() {
             match entry {
                 Entry::Int(int @ 0..SMALL_INTS) if !self.is_sparse => self.small_ints[int as usize] = 0,
@@ -177,9 +201,9 @@ impl Interner {
         self.arena.get(id)
     }
 
-    /// Whether the value is a text, which this tells without reading the text.
-    pub fn is_text(&self, id: Id) -> bool {
-        matches!(self.arena.entries[id as usize], Entry::Text { .. })
+    #[inline]
+    pub fn kind(&self, id: Id) -> Type {
+        self.arena.kinds[id as usize]
     }
 
     /// How many sets lie within each other in this value.
@@ -192,8 +216,8 @@ impl Interner {
         match datum {
             Datum::Int(int @ 0..SMALL_INTS) if !self.is_sparse => self.intern_small(int as usize),
             // Adding zero turns -0.0 into 0.0, which it equals.
-            Datum::Float(float) => self.intern_hashed(Datum::Float(float + 0.0)),
-            _ => self.intern_hashed(datum),
+            Datum::Float(float) => self.intern_hashed(Datum::Float(float + 0.0), None),
+            _ => self.intern_hashed(datum, None),
         }
     }
 
@@ -212,15 +236,11 @@ impl Interner {
     /// The id of a text, if it has one.
     pub fn find_text(&self, text: &str) -> Option<Id> {
         let datum = Datum::Text(text);
-        self.ids.find(widen(self.half_hash(datum)), |&(id, _)| self.arena.holds(id, datum)).map(|&(id, _)| id)
+        self.ids.find(widen(datum.half_hash()), |&(id, _)| self.arena.holds(id, datum)).map(|&(id, _)| id)
     }
 
-    fn half_hash(&self, datum: Datum<'_>) -> u32 {
-        (self.hasher.hash_one(datum) >> 32) as u32
-    }
-
-    fn intern_hashed(&mut self, datum: Datum<'_>) -> Id {
-        let half = self.half_hash(datum);
+    fn intern_hashed(&mut self, datum: Datum<'_>, half: Option<u32>) -> Id {
+        let half = half.unwrap_or_else(|| datum.half_hash());
         let same = |&(id, other): &(Id, u32)| other == half && self.arena.holds(id, datum);
         let entry = self.ids.entry(widen(half), same, |&(_, half)| widen(half));
         entry.or_insert_with(|| (self.arena.push(datum), half)).get().0
@@ -243,10 +263,12 @@ impl Interner {
 
     /// Interns every value of `other`, and returns the id here for each id there.
     pub fn absorb(&mut self, other: &Interner) -> Vec<Id> {
-        let mut ids: Vec<Id> = Vec::with_capacity(other.len());
+        let (mut ids, mut halves) = (Vec::<Id>::with_capacity(other.len()), vec![0; other.len()]);
+        other.ids.iter().for_each(|&(id, half)| halves[id as usize] = half);
         for id in 0..other.len() as Id {
             ids.push(match other.get(id) {
                 Datum::Set(members) => self.intern_set(members.iter().map(|&m| ids[m as usize]).collect()),
+                datum @ Datum::Text(_) => self.intern_hashed(datum, Some(halves[id as usize])),
                 datum => self.intern(datum),
             });
         }

@@ -49,15 +49,7 @@ impl Type {
 
     #[inline]
     pub(crate) fn admits(self, datum: Datum<'_>) -> bool {
-        matches!(
-            (self, datum),
-            (Type::Any, _)
-                | (Type::Text, Datum::Text(_))
-                | (Type::Int, Datum::Int(_))
-                | (Type::Float, Datum::Float(_))
-                | (Type::Bool, Datum::Bool(_))
-                | (Type::Set, Datum::Set(_))
-        )
+        self == Type::Any || self == datum.kind()
     }
 }
 
@@ -124,9 +116,9 @@ impl Predicate {
     /// [`Self::admit`] for every value of `log`.
     pub(crate) fn admit_all(&self, log: &mut FactLog, values: &mut Interner) -> Result<(), Diagnostic> {
         for column in (0..self.arity).filter(|&column| self.kind(column) != Type::Any) {
-            let wants_text = self.kind(column) == Type::Text;
+            let kind = self.kind(column);
             for (row, &origin) in log.cells.chunks_exact_mut(self.arity).zip(&log.origins) {
-                if !(wants_text && values.is_text(row[column])) {
+                if values.kind(row[column]) != kind {
                     row[column] = self.admit(column, row[column], values, origin)?;
                 }
             }

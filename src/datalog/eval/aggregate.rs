@@ -9,9 +9,6 @@ use crate::datalog::interner::{Datum, Id};
 use crate::datalog::plan::Plan;
 use crate::datalog::rule::{Aggregation, Fold, Term, Var};
 
-/// Beyond this many remembered results, the memo starts afresh.
-const MAX_REMEMBERED: usize = 1 << 18;
-
 /// An aggregate reads finished strata only, so a result holds for as long as the plan does.
 pub(super) struct Aggregate {
     memo: Memo,
@@ -61,10 +58,11 @@ impl Aggregate {
 
 impl Operator for Aggregate {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        if self.memo.len() > MAX_REMEMBERED {
-            self.reset();
+        if self.memo.is_burden() {
+            self.memo.clear();
+            self.results.clear();
         }
-        let numbers: Vec<u32> = (0..block.len).map(|row| self.memo.number(block, row)).collect();
+        let numbers = self.memo.numbers(block);
         if self.tallies { self.tally_new_groups(cx) } else { self.fold_new_groups(cx) }?;
         for (row, number) in numbers.into_iter().enumerate() {
             if let Some(result) = self.results[number as usize] {
@@ -100,11 +98,11 @@ impl Absent {
 
 impl Operator for Absent {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        if self.recursive || self.memo.len() > MAX_REMEMBERED {
+        if self.recursive || self.memo.is_burden() {
             self.memo.clear();
             self.found.clear();
         }
-        let numbers: Vec<u32> = (0..block.len).map(|row| self.memo.number(block, row)).collect();
+        let numbers = self.memo.numbers(block);
         self.found.resize(self.memo.len(), false);
         self.memo.solve(cx, &mut self.plan, &mut |_, solutions| {
             solutions.column(Var::TAG).iter().for_each(|&number| self.found[number as usize] = true);

@@ -90,9 +90,8 @@ impl Postings {
         seeds.gather(block, &self.inputs, &rows);
         seeds.fill(Var::TAG, rows.into_iter());
         let pair_with = |memo: &mut Memo, pairs: &mut Solutions, cx: &Context<'_>, block: &Block| {
-            for (row, &tag) in block.column(Var::TAG).iter().enumerate() {
-                pairs.cells.extend([tag, memo.number(block, row)]);
-            }
+            let tagged = block.column(Var::TAG).iter().zip(memo.numbers(block));
+            pairs.cells.extend(tagged.flat_map(|(&tag, number)| [tag, number]));
             pairs.grown(cx)
         };
         let (mut needs, mut meets) = (Solutions::new(2), Solutions::new(2));

@@ -298,10 +298,9 @@ impl Context<'_> {
             return self.complete(node);
         };
         let Demand { keys: table, answers, .. } = self.database.demands(node)[at];
-        let fresh = keys.chunks_exact(width).filter(|key| !self.database.get(table).contains(key));
-        let fresh = Run::from_sorted(fresh.flatten().copied().collect(), width);
+        let (cells, fresh) = (keys.len(), Run::from_sorted(self.database.get(table).lacking(keys), width));
         let demand = &mut self.database.demands(node)[at];
-        demand.share += share * (fresh.len() * width) as f64 / keys.len() as f64;
+        demand.share += share * (fresh.len() * width) as f64 / cells as f64;
         demand.asked += fresh.len();
         self.database.update(table, |relation| relation.insert(fresh));
         self.run(node, &mut fixpoint)?;

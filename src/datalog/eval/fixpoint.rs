@@ -207,12 +207,12 @@ fn store(cx: &mut Context<'_>, derivation: &Derivation, run: Run, count: bool) -
         let values = &cx.calculator.values;
         for (index, &column) in node.columns.iter().enumerate() {
             let kind = node.predicate.kind(column);
-            let mut cells = run.cells()[index..].iter().step_by(run.width()).map(|&id| values.get(id));
+            let mut cells = run.cells()[index..].iter().step_by(run.width());
             if kind != Type::Any
-                && let Some(datum) = cells.find(|&datum| !kind.admits(datum))
+                && let Some(&id) = cells.find(|&&id| values.kind(id) != kind)
             {
                 let span = derivation.rule.origin.place.0;
-                return Err(node.predicate.contradiction(column, &values.describe(datum), span).into());
+                return Err(node.predicate.contradiction(column, &values.describe(values.get(id)), span).into());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Numbers distinct tuples 0, 1, 2, ... in the order in which they are first seen.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -38,7 +38,12 @@ impl KeyTable {
         let next = numbers.len() as u32;
         let stored = |&number: &u32| &cells[number as usize * *width..][..*width];
         let same = |number: &u32| stored(number).iter().zip(key).all(|(a, b)| a == b);
-        let entry = numbers.entry(hasher.hash_one(key), same, |number| hasher.hash_one(stored(number)));
+        let hash = |key: &[Id]| {
+            let mut state = hasher.build_hasher();
+            key.iter().for_each(|&id| state.write_u32(id));
+            state.finish()
+        };
+        let entry = numbers.entry(hash(key), same, |number| hash(stored(number)));
         let number = *entry.or_insert(next).get();
         if number == next {
             cells.extend_from_slice(key);

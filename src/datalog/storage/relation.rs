@@ -94,8 +94,10 @@ impl Relation {
         self.indexes[0].stable.iter().flatten().chain(&self.indexes[0].recent)
     }
 
-    pub fn contains(&self, row: &[Id]) -> bool {
-        self.primary().any(|run| run.contains(row))
+    /// Those of the rows in `cells` that are neither stable nor recent, in the same order.
+    pub fn lacking(&self, mut cells: Vec<Id>) -> Vec<Id> {
+        self.primary().for_each(|run| run.subtract_from(&mut cells));
+        cells
     }
 
     /// Makes `run` pending. None of its rows may be stable or recent.

@@ -112,9 +112,21 @@ impl Run {
         start as u32..gallop(start..end, |row| self.cell(row, column) == key) as u32
     }
 
-    pub fn contains(&self, row: &[Id]) -> bool {
-        let at = bisect(0..self.len, |index| self.row(index) < row);
-        at < self.len && self.row(at) == row
+    /// Removes from `cells`, which holds rows end to end, those that are in this run.
+    pub fn subtract_from(&self, cells: &mut Vec<Id>) {
+        let (width, mut found) = (self.width, Vec::new());
+        self.find_all(cells.chunks_exact(width).map(|row| row[0]), &mut found);
+        for column in 1..width {
+            for (rows, row) in found.iter_mut().zip(cells.chunks_exact(width)) {
+                *rows = self.narrow(rows.clone(), column, row[column]);
+            }
+        }
+        let mut kept = 0;
+        for row in (0..found.len()).filter(|&row| found[row].is_empty()) {
+            cells.copy_within(row * width..(row + 1) * width, kept);
+            kept += width;
+        }
+        cells.truncate(kept);
     }
 
     fn directory(&self) -> Directory {
