@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use super::dialect;
 use super::files::{File, MAX_FILE_BYTES};
 use super::unit::Kind;
+use super::{dialect, inputs};
 use crate::source::{FileId, SourceFile};
 
 /// The names of the files that define each type.
@@ -28,10 +28,8 @@ impl Beside {
 }
 
 fn search(folder: &Path) -> Definers {
-    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-    paths.retain(|path| dialect::has_extension(path, &["yaml", "yml"]) && path.is_file());
-    paths.sort();
+    let mut paths = inputs::candidates(folder, 1);
+    paths.retain(|path| dialect::has_extension(path, &["yaml", "yml"]));
     let mut definers = Definers::new();
     for source in paths.iter().filter_map(|path| SourceFile::read_start(path, MAX_FILE_BYTES).ok()) {
         if source.is_cut() || !dialect::may_be_tosca(source.text()) {

@@ -84,7 +84,7 @@ pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
         match input {
             Input::Text(text) => listed.push(Listed::Ready(Request::in_memory(Arc::clone(text)))),
             Input::Path(path) if path.is_dir() => {
-                search(path, &mut listed);
+                search(path, usize::MAX, &mut listed);
                 named.resize(listed.len(), false);
             }
             Input::Path(path) => listed.push(Listed::File(path.clone(), Role::Named, None)),
@@ -107,12 +107,19 @@ pub(super) fn expand(inputs: &[Input], sources: &mut Sources) -> Vec<Request> {
     requests
 }
 
-/// The files under `folder` that may be TOSCA, without opening any.
-pub(super) fn candidates(folder: &Path) -> Vec<PathBuf> {
+/// The files that may be TOSCA, down to `depth` below `folder`, without opening any.
+pub(super) fn candidates(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    // The parent of a bare file name is the empty path.
+    let start = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let mut listed = Vec::new();
-    search(folder, &mut listed);
-    let path = |item| if let Listed::File(path, Role::InFolder, _) = item { Some(path) } else { None };
-    listed.into_iter().filter_map(path).filter(|path| !archive::is_archive(path)).collect()
+    search(start, depth, &mut listed);
+    let path = |item| match item {
+        Listed::File(path, Role::InFolder, _) if dialect::has_tosca_extension(&path) => {
+            Some(if start == folder { path } else { tidy(&path) })
+        }
+        _ => None,
+    };
+    listed.into_iter().filter_map(path).collect()
 }
 
 /// Does the part of the work that asks the file system.
@@ -136,12 +143,12 @@ fn open(item: Listed) -> Option<Listed> {
 }
 
 /// A search passes over names that start with a dot, unless it starts at one.
-pub(super) fn is_visible(entry: &DirEntry) -> bool {
+fn is_visible(entry: &DirEntry) -> bool {
     entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
 /// Lists the files under `folder` that may be TOSCA, by name within each folder.
-fn search(folder: &Path, listed: &mut Vec<Listed>) {
+fn search(folder: &Path, depth: usize, listed: &mut Vec<Listed>) {
     // Links can make the number of routes to a folder exponential without forming a loop.
     let mut entered = HashSet::new();
     let mut is_new = |entry: &DirEntry| {
@@ -149,7 +156,7 @@ fn search(folder: &Path, listed: &mut Vec<Listed>) {
     };
     // Within one folder, the bytes of the paths are in the order of the names, and much quicker to compare.
     let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
-    let walk = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
+    let walk = WalkDir::new(folder).max_depth(depth).follow_links(true).sort_by(by_name).into_iter();
     // The canonical path of each folder above the current entry.
     let mut above: Vec<Option<PathBuf>> = Vec::new();
     for entry in walk.filter_entry(|entry| is_visible(entry) && is_new(entry)) {

@@ -65,7 +65,7 @@ impl Packages {
                 let source = SourceFile::read(&path).ok()?;
                 Some((identity(source.text())?, (Package::InRoot(path), source.name().to_owned())))
             };
-            add(inputs::candidates(root).into_par_iter().filter_map(of_path).collect());
+            add(inputs::candidates(root, usize::MAX).into_par_iter().filter_map(of_path).collect());
         }
         Self(packages)
     }

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
-use walkdir::WalkDir;
 
 use super::Input;
-use super::dialect::{VERSION_2, has_tosca_extension};
+use super::dialect::VERSION_2;
 use super::imports::Home;
-use super::inputs::is_visible;
+use super::inputs::candidates;
 use super::unit::Import;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
@@ -99,11 +98,7 @@ impl<'a> Profiles<'a> {
 
 /// What cannot be read is passed over: it is reported if it is ever loaded.
 fn files_under(path: &Path, depth: usize) -> impl Iterator<Item = Arc<SourceFile>> {
-    let start = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-    let entries =
-        WalkDir::new(start).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
-    let files = entries.filter(|entry| has_tosca_extension(entry.path()) && entry.path().is_file());
-    files.filter_map(|entry| SourceFile::read(entry.path()).ok().map(Arc::new))
+    candidates(path, depth).into_iter().filter_map(|path| SourceFile::read(&path).ok().map(Arc::new))
 }
 
 fn profile_of(file: &SourceFile) -> Option<String> {

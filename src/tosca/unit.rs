@@ -131,7 +131,6 @@ pub(super) struct Definition {
     pub kind: Kind,
     pub name: Text,
     pub rows: Range<usize>,
-
     /// The reference under `derived_from`.
     pub parent: Option<usize>,
 }

@@ -50,7 +50,6 @@ impl<'d> Section<'d> {
 pub(super) struct Topology<'d> {
     pub nodes: Section<'d>,
     pub relationships: Section<'d>,
-
     pub inputs: Section<'d>,
     pub outputs: Section<'d>,
     pub workflows: Section<'d>,
@@ -72,7 +71,6 @@ impl Lowering {
         let topology = Topology {
             nodes: section(nodes_key),
             relationships: section("relationship_templates"),
-
             inputs: section("inputs"),
             outputs: section("outputs"),
             workflows: section("workflows"),

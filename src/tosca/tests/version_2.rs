@@ -105,6 +105,12 @@ fn a_profile_is_found_under_a_root_and_never_guessed() {
     let options = ImportOptions { roots: vec![folder.path().join("lib")], ..ImportOptions::default() };
     assert_eq!(paths(&[&user], &ImportOptions::default()).findings(), ["a.yaml:2 missing-import"]);
     assert_eq!(paths(&[&user], &options).clean().rows("derived_from"), ["A Pod"]);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../lib", folder.path().join("app/linked")).unwrap();
+        let through_link = paths(&[&folder.path().join("app")], &ImportOptions::default());
+        assert_eq!(through_link.clean().rows("derived_from"), ["A Pod"]);
+    }
     write("lib/two.yaml", "profile: base\nnode_types: {Pod: {}, Job: {}}");
     assert_eq!(paths(&[&user], &options).findings(), ["a.yaml:2 ambiguous-import"]);
 }
