@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
@@ -74,6 +74,8 @@ impl FactLog {
 pub struct Facts {
     values: Interner,
     tables: IndexMap<(&'static str, usize), FactLog, hashbrown::DefaultHashBuilder>,
+    /// The place of each table by the address of its name, which is quicker to find than by the name.
+    places: HashMap<(usize, usize, usize), usize>,
 }
 
 impl Facts {
@@ -90,7 +92,13 @@ impl Facts {
 
     /// Like [`Self::add`], for values that this batch has numbered.
     pub(crate) fn add_numbered(&mut self, predicate: &'static str, row: &[Id], origin: Span) {
-        self.tables.entry((predicate, row.len())).or_default().push(row.iter().copied(), origin);
+        let place = *self.places.entry((predicate.as_ptr().addr(), predicate.len(), row.len())).or_insert_with(|| {
+            let entry = self.tables.entry((predicate, row.len()));
+            let place = entry.index();
+            entry.or_default();
+            place
+        });
+        self.tables[place].push(row.iter().copied(), origin);
     }
 
     /// Checks each table against its declaration. A name means the library's predicate, if it has one.
@@ -149,7 +157,8 @@ impl Facts {
     /// A copy of the facts of the `wanted` predicates, to which none may be added.
     pub(crate) fn excerpt(&self, wanted: impl Fn(&str) -> bool) -> Self {
         let tables = self.tables.iter().filter(|((predicate, _), _)| wanted(predicate));
-        Self { values: self.values.frozen(), tables: tables.map(|(&key, log)| (key, log.clone())).collect() }
+        let tables = tables.map(|(&key, log)| (key, log.clone())).collect();
+        Self { values: self.values.frozen(), tables, ..Self::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use super::block::{Block, Output};
 use super::context::Context;
 use super::pipeline::{Next, Operator};
 use super::{Flow, Stop};
-use crate::datalog::rule::{Comparison, Expr, Place};
+use crate::datalog::rule::{Comparator, Comparison, Expr, Place, Term};
 
 pub(super) enum Compute {
     Test(Comparison, Output),
@@ -21,6 +21,19 @@ impl Compute {
 
 impl Operator for Compute {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
+        // Equal values have equal ids, so most tests need no value at all.
+        if let Compute::Test(Comparison { left: Expr::Term(left), comparator, right: Expr::Term(right), .. }, output) =
+            self
+            && matches!(comparator, Comparator::Equal | Comparator::Unequal)
+        {
+            let id = |term: Term, row: usize| match term {
+                Term::Var(var) => block.column(var)[row],
+                Term::Const(id) => id,
+            };
+            let holds = |&row: &usize| (id(*left, row) == id(*right, row)) == (*comparator == Comparator::Equal);
+            (0..block.len).filter(holds).for_each(|row| output.select(row));
+            return output.flush(cx, block, next);
+        }
         for row in 0..block.len {
             let values = |var| block.column(var)[row];
             match self {

@@ -57,11 +57,10 @@ impl Search {
                 self.ranges.resize(start + block.len, all);
             }
             for (column, term) in key.iter().enumerate().skip(done) {
-                let ranges = self.ranges[start..].iter_mut();
-                let narrow = |rows: &mut Range<u32>, id| *rows = run.narrow(rows.clone(), column, id);
+                let ranges = &mut self.ranges[start..];
                 match *term {
-                    Term::Var(var) => ranges.zip(block.column(var)).for_each(|(rows, &id)| narrow(rows, id)),
-                    Term::Const(id) => ranges.for_each(|rows| narrow(rows, id)),
+                    Term::Var(var) => run.narrow_all(ranges, column, block.column(var).iter().copied()),
+                    Term::Const(id) => run.narrow_all(ranges, column, std::iter::repeat(id)),
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Rows of ids in sorted runs. Nothing here knows what a rule is.
 
 mod collector;
+mod directory;
 mod keys;
 mod relation;
 mod rows;

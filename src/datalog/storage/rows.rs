@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, cast_vec};
+use rayon::prelude::{ParallelIterator, ParallelSliceMut};
 
 use crate::datalog::interner::Id;
 
@@ -121,7 +122,7 @@ fn sort_fixed<const N: usize>(cells: &mut Vec<Id>) {
     }
     let rows: &mut [Row<N>] = cast_slice_mut(cells);
     if rows.is_sorted_by_key(|row| row.0[0]) {
-        rows.chunk_by_mut(|a, b| a.0[0] == b.0[0]).for_each(<[Row<N>]>::sort_unstable);
+        sort_groups(rows);
     } else {
         rows.sort_unstable();
     }
@@ -133,6 +134,19 @@ fn sort_fixed<const N: usize>(cells: &mut Vec<Id>) {
         kept += usize::from(fresh);
     }
     cells.truncate(kept * N);
+}
+
+/// Sorts rows that are in the order of their first column already.
+fn sort_groups<const N: usize>(rows: &mut [Row<N>]) {
+    let same_first = |a: &Row<N>, b: &Row<N>| a.0[0] == b.0[0];
+    // A thread of the pool is a lane, and the other cores are then busy too.
+    if rows.len() < 2 * SHARED_ROWS || rayon::current_thread_index().is_some() {
+        return rows.chunk_by_mut(same_first).for_each(<[Row<N>]>::sort_unstable);
+    }
+    rows.par_chunk_by_mut(same_first).for_each(|group| match group.len() {
+        ..SHARED_ROWS => group.sort_unstable(),
+        _ => group.par_sort_unstable(),
+    });
 }
 
 /// A stable counting sort on the first column, in as many passes as the spread of its ids needs.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::directory::Directory;
 use super::rows::{merge, sort_distinct};
 use crate::datalog::interner::Id;
 
@@ -26,13 +27,6 @@ impl Clone for Run {
     fn clone(&self) -> Self {
         Self::from_sorted(self.cells.clone(), self.width)
     }
-}
-
-/// Where the rows for each first column start. Where ids are spread thin, `1 << shift` of them share a bucket.
-struct Directory {
-    least: Id,
-    shift: u32,
-    starts: Vec<u32>,
 }
 
 impl Run {
@@ -91,16 +85,28 @@ impl Run {
         let pays =
             || (self.searched.fetch_add(keys.len(), Ordering::Relaxed) + keys.len()) * ROWS_PER_SEARCH >= self.len;
         if self.len < DIRECTORY_ROWS || (self.directory.get().is_none() && !pays()) {
-            return ranges.extend(keys.map(|key| self.narrow(0..self.len as u32, 0, key)));
+            let start = ranges.len();
+            ranges.resize(start + keys.len(), 0..self.len as u32);
+            return self.narrow_all(&mut ranges[start..], 0, keys);
         }
-        let Directory { least, shift, starts } = self.directory.get_or_init(|| self.directory());
-        let bucket = |key: Id| {
-            let bucket = (key.wrapping_sub(*least) >> shift) as usize;
-            starts.get(bucket..bucket + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
-        };
-        match shift {
-            0 => ranges.extend(keys.map(bucket)),
-            _ => ranges.extend(keys.map(|key| self.narrow(bucket(key), 0, key))),
+        self.directory.get_or_init(|| Directory::new(&self.cells, self.width)).find_all(keys, ranges);
+    }
+
+    /// Narrows each of `ranges` by its key. Neighbours often ask the same, which is then searched for once.
+    #[inline]
+    pub fn narrow_all(&self, ranges: &mut [Range<u32>], column: usize, keys: impl Iterator<Item = Id>) {
+        let (mut asked, mut found) = ((0..0, 0), 0..0);
+        for (rows, key) in ranges.iter_mut().zip(keys) {
+            if rows.end - rows.start <= 1 {
+                if rows.start < rows.end && self.cell(rows.start as usize, column) != key {
+                    rows.end = rows.start;
+                }
+                continue;
+            }
+            if asked.1 != key || asked.0 != *rows {
+                (asked, found) = ((rows.clone(), key), self.narrow(rows.clone(), column, key));
+            }
+            *rows = found.clone();
         }
     }
 
@@ -117,9 +123,7 @@ impl Run {
         let (width, mut found) = (self.width, Vec::new());
         self.find_all(cells.chunks_exact(width).map(|row| row[0]), &mut found);
         for column in 1..width {
-            for (rows, row) in found.iter_mut().zip(cells.chunks_exact(width)) {
-                *rows = self.narrow(rows.clone(), column, row[column]);
-            }
+            self.narrow_all(&mut found, column, cells.chunks_exact(width).map(|row| row[column]));
         }
         let mut kept = 0;
         for row in (0..found.len()).filter(|&row| found[row].is_empty()) {
@@ -127,22 +131,6 @@ impl Run {
             kept += width;
         }
         cells.truncate(kept);
-    }
-
-    fn directory(&self) -> Directory {
-        let least = self.cell(0, 0);
-        let spread = (self.cell(self.len - 1, 0) - least) as usize;
-        let shift = (spread / (4 * self.len)).checked_ilog2().map_or(0, |bits| bits + 1);
-        let mut starts = vec![0_u32; (spread >> shift) + 2];
-        for (index, first) in self.cells.iter().step_by(self.width).enumerate() {
-            starts[((first - least) >> shift) as usize + 1] = index as u32 + 1;
-        }
-        // An empty bucket ends where the one before it does.
-        starts.iter_mut().fold(0, |end, slot| {
-            *slot = end.max(*slot);
-            *slot
-        });
-        Directory { least, shift, starts }
     }
 }
 
@@ -170,4 +158,24 @@ pub(crate) fn gallop(range: Range<usize>, before: impl Fn(usize) -> bool) -> usi
         step *= 2;
     }
     bisect(start..range.end.min(start + step - 1), before)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Run;
+
+    #[test]
+    fn a_search_finds_the_same_rows_however_the_ids_are_spread() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for (rows, stride) in [(10, 1), (300, 1), (300, 1_000)] {
+            let mut draw = |rows| (0..2 * rows).map(|_| 5 + stride * rng.u32(..40)).collect::<Vec<_>>();
+            let (run, mut asked) = (Run::from_unsorted(draw(rows), 2), draw(500));
+            asked.extend([0, 5, u32::MAX, 5]);
+            let is_lacking = |row: &&[u32]| !run.cells().chunks(2).any(|own| own == *row);
+            let lacking = asked.chunks(2).filter(is_lacking).collect::<Vec<_>>().concat();
+            assert!(lacking.len() < asked.len());
+            run.subtract_from(&mut asked);
+            assert_eq!(asked, lacking);
+        }
+    }
 }
