@@ -263,12 +263,12 @@ impl Interner {
 
     /// Interns every value of `other`, and returns the id here for each id there.
     pub fn absorb(&mut self, other: &Interner) -> Vec<Id> {
-        let (mut ids, mut halves) = (Vec::<Id>::with_capacity(other.len()), vec![0; other.len()]);
-        other.ids.iter().for_each(|&(id, half)| halves[id as usize] = half);
+        let (mut ids, mut halves) = (Vec::<Id>::with_capacity(other.len()), vec![None; other.len()]);
+        other.ids.iter().for_each(|&(id, half)| halves[id as usize] = Some(half));
         for id in 0..other.len() as Id {
             ids.push(match other.get(id) {
                 Datum::Set(members) => self.intern_set(members.iter().map(|&m| ids[m as usize]).collect()),
-                datum @ Datum::Text(_) => self.intern_hashed(datum, Some(halves[id as usize])),
+                datum @ Datum::Text(_) => self.intern_hashed(datum, halves[id as usize]),
                 datum => self.intern(datum),
             });
         }
