@@ -139,8 +139,7 @@ fn sort_fixed<const N: usize>(cells: &mut Vec<Id>) {
 /// Sorts rows that are in the order of their first column already.
 fn sort_groups<const N: usize>(rows: &mut [Row<N>]) {
     let same_first = |a: &Row<N>, b: &Row<N>| a.0[0] == b.0[0];
-    // A thread of the pool is a lane, and the other cores are then busy too.
-    if rows.len() < 2 * SHARED_ROWS || rayon::current_thread_index().is_some() {
+    if rows.len() < 2 * SHARED_ROWS {
         return rows.chunk_by_mut(same_first).for_each(<[Row<N>]>::sort_unstable);
     }
     rows.par_chunk_by_mut(same_first).for_each(|group| match group.len() {
