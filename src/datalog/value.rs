@@ -76,6 +76,30 @@ impl Value {
         })
     }
 
+    /// The value for people: text is bare unless that could mislead, or drive a terminal.
+    #[cfg(feature = "cli")]
+    pub(crate) fn shown(&self) -> String {
+        let misleads = |text: &str| {
+            text.is_empty()
+                || text.trim() != text
+                || text.contains(drives_terminal)
+                || matches!(text, "true" | "false")
+                || text.parse::<f64>().is_ok_and(f64::is_finite)
+        };
+        if self.as_text().is_some_and(misleads) { self.literal().to_string() } else { self.to_string() }
+    }
+
+    /// The value in JSON, where a set is an array.
+    pub(crate) fn json(&self) -> serde_json::Value {
+        match self {
+            Value::Bool(flag) => (*flag).into(),
+            Value::Int(int) => (*int).into(),
+            Value::Float(float) => (*float).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::Set(members) => members.iter().map(Self::json).collect(),
+        }
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Value::Bool(_) => 0,

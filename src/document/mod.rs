@@ -14,6 +14,8 @@ mod yaml;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use hashbrown::HashMap;
+
 pub(crate) use self::reading::{Name, Reading};
 pub(crate) use self::tree::Tree;
 pub(crate) use self::xml::{Element, Word, XmlDocument};
@@ -150,6 +152,16 @@ impl<'d> Node<'d> {
             _ => &[],
         };
         children.as_chunks().0.iter().map(move |&[key, value]| (self.document.node(key), self.document.node(value)))
+    }
+
+    /// Adds each entry of each map within this node, by the place of its key.
+    pub fn index_entries(self, entries: &mut HashMap<Span, (Node<'d>, Node<'d>)>) {
+        self.items().for_each(|item| item.index_entries(entries));
+        for (key, value) in self.entries() {
+            if entries.insert(key.span(), (key, value)).is_none() {
+                value.index_entries(entries);
+            }
+        }
     }
 
     /// The value under `key`, unless that is null. This searches the whole map.

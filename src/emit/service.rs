@@ -48,6 +48,11 @@ impl Findings {
     }
 }
 
+/// Where a finding about a node points.
+pub(super) fn element(node: &str) -> String {
+    format!("nodes/{node}")
+}
+
 /// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
 fn lies_in(file: &str, template: &Path) -> bool {
     let real = |path: &Path| path.ancestors().find_map(|part| part.canonicalize().ok());

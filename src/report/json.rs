@@ -4,20 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::Value as Json;
 
-use crate::datalog::{Answers, Value};
-
-pub(super) fn to_json(value: &Value) -> Json {
-    match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::Int(int) => (*int).into(),
-        Value::Float(float) => (*float).into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::Set(members) => members.iter().map(to_json).collect(),
-    }
-}
+use crate::datalog::Answers;
 
 pub(super) fn write(answers: &Answers, out: &mut impl Write) -> io::Result<()> {
-    let cells: Vec<String> = answers.values().iter().map(|value| to_json(value).to_string()).collect();
+    let cells: Vec<String> = answers.values().iter().map(|value| value.json().to_string()).collect();
     let keys = answers.headings().iter().enumerate().map(|(column, heading)| {
         format!("{}{}: ", if column == 0 { "" } else { ", " }, Json::from(heading.variable.as_str()))
     });

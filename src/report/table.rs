@@ -5,21 +5,13 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use crate::datalog::{Answers, Heading, Value};
-use crate::diagnostic::{drives_terminal, printable};
+use crate::diagnostic::printable;
 
 /// A longer value sticks out, so that it does not push every other row wide.
 const MAX_COLUMN_WIDTH: usize = 80;
 
-/// Text is shown bare unless that could mislead, or drive the terminal.
 fn cell(value: &Value) -> (String, usize) {
-    let misleads = |text: &str| {
-        text.is_empty()
-            || text.trim() != text
-            || text.contains(drives_terminal)
-            || matches!(text, "true" | "false")
-            || text.parse::<f64>().is_ok_and(f64::is_finite)
-    };
-    let text = if value.as_text().is_some_and(misleads) { value.literal().to_string() } else { value.to_string() };
+    let text = value.shown();
     let width = text.width();
     (text, width)
 }

@@ -2,14 +2,10 @@
 
 use super::{Numbers, Task};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::emit::service::{Findings, Service};
+use crate::emit::service::{Findings, Service, element};
 
 /// How many steps of a cycle are printed.
 const MAX_STEPS: usize = 100;
-
-pub(super) fn element(node: &str) -> String {
-    format!("nodes/{node}")
-}
 
 /// A node without a wave waits for another such node, so a walk among them runs into a cycle.
 pub(super) fn cycles(tasks: &[Task], findings: &mut Findings) {

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::faults::element;
 use super::{Numbers, Task};
 use crate::catalog::read;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::{Document, Node};
-use crate::emit::service::{Findings, Service};
+use crate::emit::service::{Findings, Service, element};
 use crate::placement::broker::RESOURCES;
 use crate::source::Sources;
 

@@ -43,8 +43,8 @@ pub(super) struct Places<'v> {
     documents: HashMap<FileId, (FileId, Option<Document<'v>>)>,
 }
 
-/// The value under each key of some documents.
-pub(super) type Index<'d> = OnceCell<HashMap<Span, Node<'d>>>;
+/// The entries of the maps of some documents.
+pub(super) type Index<'d> = OnceCell<HashMap<Span, (Node<'d>, Node<'d>)>>;
 
 impl Version {
     pub fn ask(service: &mut Service<'_>) -> Result<Self, Diagnostics> {
@@ -96,15 +96,6 @@ impl Version {
     }
 }
 
-fn index<'d>(node: Node<'d>, values: &mut HashMap<Span, Node<'d>>) {
-    node.items().for_each(|item| index(item, values));
-    for (key, value) in node.entries() {
-        if values.insert(key.span(), value).is_none() {
-            index(value, values);
-        }
-    }
-}
-
 impl Places<'_> {
     /// The place of the part, or as far into it as the path leads, and whether that is all the way.
     pub fn find<'d>(&'d self, key: &Key, path: &[Turn], values: &Index<'d>) -> Option<(Span, bool)> {
@@ -112,10 +103,13 @@ impl Places<'_> {
         let mut span = Span::new(self.documents.get(&span.file())?.0, span.range());
         let values = values.get_or_init(|| {
             let mut values = HashMap::new();
-            self.documents.values().flat_map(|(_, document)| document).for_each(|own| index(own.root(), &mut values));
+            self.documents
+                .values()
+                .flat_map(|(_, document)| document)
+                .for_each(|own| own.root().index_entries(&mut values));
             values
         });
-        let mut node = values.get(&span).copied();
+        let mut node = values.get(&span).map(|&(_, value)| value);
         for turn in path {
             let Some((place, inner)) = node.and_then(|node| turn.follow(node)) else { return Some((span, false)) };
             (span, node) = (place.span(), Some(inner));

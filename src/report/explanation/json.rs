@@ -4,12 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::{Value as Json, json};
 
-use crate::datalog::{Cause, Explanation, Fact, Inference, Obstacle, Premise};
-use crate::report::json::to_json;
+use crate::datalog::{Cause, Explanation, Fact, Inference, Obstacle, Premise, Value};
 use crate::source::{Sources, Span};
 
 fn fact(fact: &Fact) -> Json {
-    json!({ "predicate": fact.predicate, "values": fact.values.iter().map(to_json).collect::<Json>() })
+    json!({ "predicate": fact.predicate, "values": fact.values.iter().map(Value::json).collect::<Json>() })
 }
 
 fn placed(mut object: Json, span: Span, sources: &Sources) -> Json {
@@ -32,7 +31,7 @@ fn premises(list: &[Premise]) -> Json {
 fn obstacles(list: &[Obstacle], sources: &Sources) -> Json {
     let obstacle = |Obstacle { span, text, reached, is_cut, cause }: &Obstacle| {
         let values =
-            |values: &Vec<(String, _)>| values.iter().map(|(name, value)| (name, to_json(value))).collect::<Json>();
+            |values: &Vec<(String, Value)>| values.iter().map(|(name, value)| (name, value.json())).collect::<Json>();
         let mut object = match cause {
             Cause::Untrue => json!({ "cause": "false" }),
             Cause::Missing(rules) => json!({ "cause": "missing", "obstacles": obstacles(rules, sources) }),

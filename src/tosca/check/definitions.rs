@@ -48,13 +48,10 @@ fn text(value: &Value) -> String {
 /// The value that a cell of a fact stands for.
 pub(super) fn json(value: &Value) -> Json {
     match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::Int(int) => (*int).into(),
-        Value::Float(float) => (*float).into(),
         Value::Text(spelt) if spelt.starts_with(['[', '{']) => {
-            serde_json::from_str(spelt).unwrap_or_else(|_| spelt.as_str().into())
+            serde_json::from_str(spelt).unwrap_or_else(|_| value.json())
         }
-        _ => text(value).into(),
+        _ => value.json(),
     }
 }
 

@@ -109,7 +109,7 @@ pub(super) struct Checker<'a> {
 pub(super) fn check(root: Node<'_>, sites: &[Site<'_>], calls: Calls<'_>) -> Vec<Diagnostic> {
     let version = calls.version;
     let mut entries = HashMap::new();
-    index(root, &mut entries);
+    root.index_entries(&mut entries);
     let mut checker = Checker::new(calls, Patterns::default());
     // Copies and aliases give one value to many templates.
     let mut done = HashSet::new();
@@ -158,16 +158,6 @@ pub(super) fn check(root: Node<'_>, sites: &[Site<'_>], calls: Calls<'_>) -> Vec
 
 fn is_empty(node: Node<'_>) -> bool {
     node.text().map_or(node.items().len() + node.entries().len() == 0, str::is_empty)
-}
-
-/// Finds each entry of each map by the place of its key.
-fn index<'d>(node: Node<'d>, entries: &mut HashMap<Span, (Node<'d>, Node<'d>)>) {
-    node.items().for_each(|item| index(item, entries));
-    for (key, value) in node.entries() {
-        if entries.insert(key.span(), (key, value)).is_none() {
-            index(value, entries);
-        }
-    }
 }
 
 /// A list or a map and the type of its entries, from a name such as `list<string>`.
