@@ -8,7 +8,7 @@ use super::Outcome;
 use crate::catalog::read;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Tree};
-use crate::source::Sources;
+use crate::source::{SourceFile, Sources};
 
 #[derive(clap::Args)]
 pub(super) struct InputValues {
@@ -39,6 +39,14 @@ fn value(name: &str, text: &str) -> Outcome<Tree> {
     Ok(if is_bare { Tree::Plain(text.to_owned()) } else { text.into() })
 }
 
+/// Stands in for the one file of some sources. A message then shows a place in it, but no password beside that.
+fn masked(file: &SourceFile) -> Sources {
+    let mask = |byte: u8| if byte.is_ascii_whitespace() { char::from(byte) } else { '*' };
+    let mut sources = Sources::default();
+    sources.add(SourceFile::new(file.name(), file.text().bytes().map(mask).collect::<String>()));
+    sources
+}
+
 impl InputValues {
     /// Each name once, with the last value that was given for it.
     pub fn read(&self) -> Outcome<Vec<(String, Tree)>> {
@@ -63,7 +71,7 @@ impl InputValues {
                 Err(error) => errors.push(error),
             }
             if errors.iter().any(|found| found.is_error()) {
-                return Err(Diagnostics::new(errors, &sources).into());
+                return Err(Diagnostics::new(errors, &masked(source)).into());
             }
         }
         for (name, text) in &self.input {

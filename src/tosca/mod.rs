@@ -35,9 +35,9 @@ mod xml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-#[cfg(feature = "cli")]
-pub(crate) use self::check::ValueTypes;
 pub(crate) use self::check::{Places, Validation, define_conditions};
+#[cfg(feature = "cli")]
+pub(crate) use self::check::{ValueTypes, without_value};
 #[cfg(feature = "cli")]
 pub(crate) use self::dialect::{VERSION_2, minor_version};
 pub use self::imports::ImportOptions;

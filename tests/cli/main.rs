@@ -22,6 +22,7 @@ mod resolve;
 mod roles;
 mod rules;
 mod run;
+mod secrets;
 #[cfg(unix)]
 mod terminal;
 #[cfg(unix)]

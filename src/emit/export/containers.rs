@@ -5,7 +5,7 @@
 use hashbrown::HashSet;
 use serde_json::{Map, Value as Json, json};
 
-use super::expression::{Outcome, invalid, single};
+use super::expression::{Outcome, invalid, mismatch, single};
 use super::fields::in_units;
 use super::names::{LABEL, Names, PORT_NAME};
 use crate::diagnostic::Diagnostic;
@@ -14,7 +14,7 @@ type Record = Map<String, Json>;
 
 /// The records of a list, which may be absent.
 fn records(list: Option<Json>) -> Result<Vec<Record>, Diagnostic> {
-    let wrong = |found: Json| invalid(format!("expected a list of maps, found `{found}`"));
+    let wrong = |found: Json| mismatch("a list of maps", &found);
     match list {
         None => Ok(Vec::new()),
         Some(Json::Array(items)) => items

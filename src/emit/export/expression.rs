@@ -57,8 +57,19 @@ pub(super) fn invalid(message: String) -> Diagnostic {
     Diagnostic::error("invalid-field", message)
 }
 
+/// It does not quote what was found, which may hold a password.
+pub(super) fn mismatch(expected: &str, found: &Json) -> Diagnostic {
+    let found = match found {
+        Json::Null => "nothing",
+        Json::Array(_) => "a list",
+        Json::Object(_) => "a map",
+        _ => "a single value",
+    };
+    invalid(format!("expected {expected}, found {found}"))
+}
+
 pub(super) fn single(value: &Json) -> Result<String, Diagnostic> {
-    text(value).ok_or_else(|| invalid(format!("expected a single value, found `{value}`")))
+    text(value).ok_or_else(|| mismatch("a single value", value))
 }
 
 fn seconds(value: Json) -> Outcome {
@@ -73,16 +84,6 @@ fn count_or_percent(value: Json) -> Outcome {
         (Ok(count), _) => Ok(Some(count.into())),
         (_, Some(Ok(percent))) => Ok(Some(format!("{percent}%").into())),
         _ => Err(invalid(format!("`{spelt}` is neither a whole number nor a percentage"))),
-    }
-}
-
-fn constant(value: &Value) -> Json {
-    match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::Int(int) => (*int).into(),
-        Value::Float(float) => (*float).into(),
-        Value::Set(members) => members.iter().map(constant).collect(),
-        _ => value.to_string().into(),
     }
 }
 
@@ -156,7 +157,7 @@ impl Piece {
 
 impl Expression {
     pub fn parse(value: &Value, properties: &[&str]) -> Result<Self, Diagnostic> {
-        let Some(mut rest) = value.as_text() else { return Ok(Self(vec![Piece::Constant(constant(value))])) };
+        let Some(mut rest) = value.as_text() else { return Ok(Self(vec![Piece::Constant(value.json())])) };
         let mut pieces = Vec::new();
         while let Some((before, after)) = rest.split_once("${") {
             if before.ends_with('$') {

@@ -115,7 +115,11 @@ impl Field {
                 *place = value;
                 return Ok(());
             }
-            Some(place) => format!("`{path}` of the {kind} would be both `{place}` and `{value}`"),
+            Some(place) if place.is_number() && value.is_number() => {
+                format!("`{path}` of the {kind} would be both `{place}` and `{value}`")
+            }
+            // Other values may hold a password.
+            Some(_) => format!("`{path}` of the {kind} would get two different values"),
             None => format!("the {kind} has no place for `{path}`"),
         };
         Err(Diagnostic::error("conflicting-fields", message).help("remove one of the traits, or mend the mapping"))

@@ -22,8 +22,8 @@ use serde_json::Value as Json;
 use self::mapping::Mappings;
 pub(crate) use self::view::View;
 pub(crate) use self::write::{comment, to_list, to_yaml};
-use super::service::{Findings, Service};
-use super::values::{Inputs, Link, node_values};
+use super::service::{Findings, Service, element};
+use super::values::{Link, node_values};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Tree;
 use crate::tosca::ValueTypes;
@@ -103,28 +103,6 @@ pub(crate) struct Manifest {
     pub body: Json,
 }
 
-/// Where a finding about a node points.
-fn element(node: &str) -> String {
-    format!("nodes/{node}")
-}
-
-/// Holds the values that are given to the definitions of their inputs.
-fn judge_inputs(
-    service: &mut Service<'_>,
-    given: &[(String, Tree)],
-    findings: &mut Findings,
-) -> Result<(), Diagnostics> {
-    let (declared, types) = (Inputs::ask(service)?, service.value_types()?);
-    for (name, tree) in given {
-        for fault in
-            declared.admit(name, tree, true).iter().flat_map(|own| types.input_faults(&service.name, name, own))
-        {
-            findings.add(format!("inputs/{name}"), fault.within(&format!("the value that is given for `{name}`")));
-        }
-    }
-    Ok(())
-}
-
 impl Manifest {
     /// The words by which `kubectl` names the object. They have its group, as other products have an `Application` too.
     pub fn identity(&self) -> Vec<String> {
@@ -159,9 +137,6 @@ impl Application {
         let mut open = Findings::default();
         let mut values = node_values(service, inputs, &mut open)?;
         findings.add_as_errors(open);
-        if !inputs.is_empty() {
-            judge_inputs(service, inputs, findings)?;
-        }
         let kinds: HashMap<_, _> =
             service.texts("exported_link($S, A, Kind)")?.into_iter().map(<(_, _)>::from).collect();
         let mut traits = HashMap::<_, Vec<_>>::new();

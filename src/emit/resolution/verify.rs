@@ -10,6 +10,7 @@ use super::{HEADER, Resolver, Stop};
 use crate::catalog::spelling;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Node};
+use crate::tosca::without_value;
 
 /// The keys that lead to what is written at `offset`.
 fn keys_at(node: Node<'_>, offset: usize) -> Vec<&str> {
@@ -81,7 +82,8 @@ impl Resolver<'_> {
                 [section, name, ref rest @ ..] => (self.definitions.origin(section, name)?, name, rest),
                 _ => return None,
             };
-            let error = Diagnostic::new(found.severity(), found.code().to_owned(), found.message());
+            let message = if self.given.is_empty() { found.message().into() } else { without_value(found.message()) };
+            let error = Diagnostic::new(found.severity(), found.code().to_owned(), message);
             let error = error.label(origin.below(rest).span(), format!("as `{name}` in the flat template"));
             Some(found.hint().into_iter().fold(error, Diagnostic::help))
         };

@@ -15,7 +15,7 @@ struct Declared {
     need: String,
 }
 
-pub(crate) struct Inputs(BTreeMap<String, Declared>);
+pub(super) struct Inputs(BTreeMap<String, Declared>);
 
 /// What the text spells, if that is a value of the primitive `base`, which is a number or a flag.
 pub(crate) fn typed(text: &str, base: &str) -> Option<Json> {

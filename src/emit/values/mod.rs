@@ -13,9 +13,10 @@ use hashbrown::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 pub(crate) use self::calls::{function, text};
-pub(crate) use self::inputs::{Inputs, typed};
+use self::inputs::Inputs;
+pub(crate) use self::inputs::typed;
 pub(crate) use self::workflow::workflow_arguments;
-use super::service::{Findings, Service};
+use super::service::{Findings, Service, element};
 use crate::datalog::Value;
 use crate::datalog::stack::with_room;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -89,11 +90,9 @@ struct Evaluator<'f> {
 /// A fact's value as JSON. Facts keep as text a number that would not print back the same, such as `0.50`.
 pub(crate) fn json(value: &Value, form: &str) -> Json {
     match value {
-        Value::Bool(flag) => (*flag).into(),
-        Value::Int(int) => (*int).into(),
-        Value::Float(float) => (*float).into(),
-        Value::Text(text) if form == "json" => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
-        _ => typed(&value.to_string(), form).unwrap_or_else(|| value.to_string().into()),
+        Value::Text(text) if form == "json" => serde_json::from_str(text).unwrap_or_else(|_| value.json()),
+        Value::Text(text) => typed(text, form).unwrap_or_else(|| value.json()),
+        _ => value.json(),
     }
 }
 
@@ -116,7 +115,7 @@ fn size(value: &Json, depth: usize) -> Option<usize> {
 impl Evaluator<'_> {
     /// Where a finding about a node or a relationship points.
     fn element(&self, holder: &str) -> String {
-        if self.ends.contains_key(holder) { holder.to_owned() } else { format!("nodes/{holder}") }
+        if self.ends.contains_key(holder) { holder.to_owned() } else { element(holder) }
     }
 
     /// A copy of the value, if there is one and it does not need itself.
@@ -168,14 +167,14 @@ impl<'f> Evaluator<'f> {
         }
         let is_xml = !service.ask("closed_boundary($S)")?.is_empty();
         let inputs = Inputs::ask(service)?;
+        let mut admitted = Vec::new();
         for (name, tree) in given {
             let is_read = || {
                 let reads =
                     |state: &State| matches!(state, State::Written(value) if calls::winery_input(value) == Some(name));
                 is_xml && values.values().any(reads)
             };
-            let value = inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?;
-            values.insert(Source::Input(name.clone()), State::Done(value));
+            admitted.push((name, inputs.admit(name, tree, is_read()).map_err(|error| service.failure(error))?));
         }
         let mut types: HashMap<_, _> = service.texts("node($S, Node, T)")?.into_iter().map(<(_, _)>::from).collect();
         let (mut links, mut ends) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
@@ -186,7 +185,7 @@ impl<'f> Evaluator<'f> {
         }
         let features =
             service.texts("(service_type($S, T) ; tosca_type(T, relationship)), inherited_feature(T, Kind, Name)")?;
-        Ok(Self {
+        let mut evaluator = Self {
             values,
             slots,
             inputs,
@@ -200,7 +199,26 @@ impl<'f> Evaluator<'f> {
             copied: 0,
             site: None,
             findings,
-        })
+        };
+        let owner = service.name.clone();
+        evaluator.give(service, &owner, admitted)?;
+        Ok(evaluator)
+    }
+
+    /// Sets inputs of `owner`, which is the service or a workflow, and holds the values to their definitions.
+    fn give(&mut self, service: &mut Service<'_>, owner: &str, given: Vec<(&String, Json)>) -> Result<(), Diagnostics> {
+        if given.is_empty() {
+            return Ok(());
+        }
+        let types = service.value_types()?;
+        for (name, value) in given {
+            for fault in types.input_faults(owner, name, &value) {
+                let fault = fault.within(&format!("the value that is given for `{name}`"));
+                self.findings.add(format!("{owner}/inputs/{name}"), fault);
+            }
+            self.values.insert(Source::Input(name.clone()), State::Done(value));
+        }
+        Ok(())
     }
 }
 

@@ -27,14 +27,9 @@ pub(crate) fn workflow_arguments(
     for row in service.ask_with("written_workflow_input($W, Name, Value, Form)", workflow)?.rows() {
         evaluator.values.insert(Source::Input(row[0].to_string()), State::Written(json(&row[1], &row[2].to_string())));
     }
-    let types = service.value_types()?;
-    for (name, tree) in own {
-        let value = evaluator.inputs.admit(name, tree, false).map_err(|error| service.failure(error))?;
-        for fault in types.input_faults(id, name, &value) {
-            evaluator.findings.add(id.to_owned(), fault.within(&format!("the value that is given for `{name}`")));
-        }
-        evaluator.values.insert(Source::Input(name.clone()), State::Done(value));
-    }
+    let admitted = own.iter().map(|(name, tree)| Ok((name, evaluator.inputs.admit(name, tree, false)?)));
+    let admitted = admitted.collect::<Result<_, _>>().map_err(|error| service.failure(error))?;
+    evaluator.give(service, id, admitted)?;
     let query = "workflow_step(Step, $W, _), written_argument(Step, Index, Node, Name, Value, Form)";
     let mut arguments = HashMap::new();
     for row in service.ask_with(query, workflow)?.rows() {

@@ -22,6 +22,20 @@ pub(crate) struct ValueTypes {
     patterns: RefCell<Patterns>,
 }
 
+/// The checker's message without the value that it quotes. That came from an input, and may be a password.
+pub(crate) fn without_value(message: &str) -> String {
+    if let Some((_, clause)) = message.rsplit_once("` does not meet `").filter(|_| message.starts_with('`')) {
+        return format!("it does not meet `{clause}");
+    }
+    match [", found the ", ", and `"].map(|before| message.split_once(before)) {
+        [Some((expected, found)), _] => {
+            format!("{expected}, found a {} value", found.split(' ').next().unwrap_or_default())
+        }
+        [_, Some((rule, _))] => rule.to_owned(),
+        _ => message.to_owned(),
+    }
+}
+
 impl ValueTypes {
     pub fn ask(engine: &mut Engine) -> Result<Self, Diagnostics> {
         Ok(Self { definitions: Definitions::new(&Definitions::ask(engine)?), patterns: RefCell::default() })
@@ -33,7 +47,7 @@ impl ValueTypes {
         members.map(|(name, keys)| (name.as_str(), keys.all("required") != [false]))
     }
 
-    /// The errors of a value of the type's property. They have no place.
+    /// The errors of a value of the type's property. They have no place, and do not quote the value.
     pub fn faults(&self, holder: &str, name: &str, value: &Json) -> Vec<Diagnostic> {
         self.judge(self.definitions.member(holder, "property", name), name, value)
     }
@@ -62,7 +76,9 @@ impl ValueTypes {
         document.root().entries().for_each(|(key, value)| checker.assigned(key, value, keys));
         self.patterns.replace(checker.patterns);
         let errors = checker.findings.iter().filter(|found| found.is_error());
-        errors.map(|found| Diagnostic::new(Severity::Error, found.code().to_owned(), found.message())).collect()
+        errors
+            .map(|found| Diagnostic::new(Severity::Error, found.code().to_owned(), without_value(found.message())))
+            .collect()
     }
 
     /// The properties of a type, with the defaults of each data type within them and with each single value converted.

@@ -27,7 +27,7 @@ use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use self::calls::Calls;
 #[cfg(feature = "cli")]
-pub(crate) use self::computed::ValueTypes;
+pub(crate) use self::computed::{ValueTypes, without_value};
 pub(crate) use self::conditions::define_conditions;
 use self::definitions::Definitions;
 pub(crate) use self::places::Places;
