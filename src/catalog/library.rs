@@ -52,6 +52,7 @@ shipped![
     "roles.dl",
     "role_changes.dl",
     "stages.dl",
+    "pictures.dl",
     "definitions.dl",
     "validation.dl",
     "valid_types.dl",

@@ -58,6 +58,14 @@ impl Catalog {
         choose("node type", name, &names).map_err(|error| self.failure(error))
     }
 
+    /// The same for a type of any kind.
+    #[cfg(feature = "cli")]
+    pub(crate) fn find_type(&mut self, name: &str) -> Result<String, Diagnostics> {
+        let mut names = self.names("tosca_type(T, _), not builtin_type(T)?")?;
+        names.extend(self.names("builtin_type(T)?")?);
+        choose("type", name, &names).map_err(|error| self.failure(error))
+    }
+
     /// The full name of the service that `name` means. It may also be a path to its file.
     pub fn find_service(&mut self, name: &str) -> Result<String, Diagnostics> {
         let names = self.names("service(S)?")?;

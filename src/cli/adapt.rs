@@ -17,7 +17,9 @@ use crate::tosca::ImportOptions;
 
 /// Write a service template that wraps a service and matches a node type exactly
 #[derive(clap::Args)]
-#[command(after_help = "Example: toscalog adapt --service PaaSServer --type Server examples/paper/server -o adapter")]
+#[command(
+    after_help = "Example: toscalog adapt --service postgres-ha --type shop.nodes.Database examples/catalog -o adapter"
+)]
 pub(super) struct Arguments {
     /// TOSCA files, folders of them, and .dl files with synonyms
     #[arg(value_name = "PATH", required = true)]

@@ -3,20 +3,28 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::catalog::{Catalog, CatalogBuilder};
 use crate::datalog::Budget;
 use crate::report::Format;
 use crate::tosca::{ImportOptions, RemoteOptions};
 
-/// Asks questions about TOSCA templates in Datalog. Without a command, it starts the REPL.
+/// Answer questions about TOSCA templates in Datalog; without a command, start the REPL
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 a file is invalid, 2 the job could not be done.")]
+#[command(version, override_usage = "toscalog <COMMAND> [OPTIONS] [ARGUMENTS]\n       toscalog [OPTIONS] [PATH]...")]
+#[command(after_help = "Examples:
+  toscalog check examples/catalog
+  toscalog match examples/catalog
+  toscalog query 'node(Service, Name, Type)?' examples/catalog
+
+`toscalog COMMAND --help` has more. The folder `examples` comes with the source code.
+
+Exit status: 0 done, 1 a negative finding such as an invalid file, 2 the job could not be done.")]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// TOSCA files, folders of them, and .dl files
+    /// For the REPL: TOSCA files, CSARs, folders of them, and .dl files
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,7 +33,7 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Type queries, facts and rules; they are read from standard input when that is no terminal
+    /// Type queries, facts and rules at a prompt, or pipe them in
     #[command(after_help = "Example: toscalog repl examples/catalog examples/lenient.dl")]
     Repl {
         /// TOSCA files, folders of them, and .dl files
@@ -35,7 +43,7 @@ pub(super) enum Command {
     /// Answer one query
     #[command(after_help = "Example: toscalog query 'matches(S, N, flexible)?' examples/catalog")]
     Query {
-        /// A rule body and a question mark
+        /// The conditions and a question mark, in single quotes; `:predicates` in the REPL lists what can be asked
         #[arg(value_name = "BODY?")]
         body: String,
         /// TOSCA files, folders of them, and .dl files, whose own queries and outputs are not run
@@ -53,7 +61,11 @@ pub(super) enum Command {
         paths: Vec<PathBuf>,
     },
     /// Validate TOSCA files, and report the violations of your own rules
-    #[command(after_help = "Example: toscalog check examples/compliance examples/compliance/memory.dl")]
+    #[command(after_help = "Examples:
+  toscalog check examples/catalog
+  toscalog check examples/compliance examples/compliance/memory.dl
+
+Exit status: 0 no errors, 1 an error was found, 2 the job could not be done.")]
     Check {
         /// TOSCA files, folders of them, and .dl files that define `violation`
         #[arg(value_name = "PATH", required = true)]
@@ -79,15 +91,19 @@ pub(super) enum Command {
     Plan(super::plan::Arguments),
     Conform(super::conform::Arguments),
     Export(super::export::Arguments),
-    /// Work with the shipped rules
-    #[command(subcommand)]
+    Graph(super::graph::Arguments),
+    /// Work with the shipped rules, which decide what TOSCA means
+    #[command(subcommand, after_help = RULES_EXAMPLE)]
     Rules(RulesCommand),
+    Completions(super::completions::Arguments),
 }
+
+const RULES_EXAMPLE: &str = "Example: toscalog rules export my-rules";
 
 #[derive(Subcommand)]
 pub(super) enum RulesCommand {
     /// Write the shipped rules to a folder, to read them or to edit them for --rules-dir
-    #[command(after_help = "Example: toscalog rules export my-rules")]
+    #[command(after_help = RULES_EXAMPLE)]
     Export {
         /// The folder, which is made if need be
         dir: PathBuf,
@@ -100,41 +116,66 @@ pub(super) enum RulesCommand {
 #[derive(Args)]
 pub(super) struct Options {
     /// How answers are written [default: table]
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_parser = formats(&[
+        ("table", "Aligned columns, for people"),
+        ("csv", "Comma-separated with a header, for spreadsheets"),
+        ("tsv", "Bare tab-separated rows, which `.input` reads back"),
+        ("json", "An array with one object per answer, keyed by variable name"),
+    ]))]
     pub format: Option<Format>,
     /// The folder of the NAME.facts files that `.input NAME` reads [default: the current one]
-    #[arg(short = 'F', long, global = true, value_name = "DIR")]
+    #[arg(short = 'F', long, global = true, value_name = "DIR", help_heading = "Rules")]
     facts_dir: Option<PathBuf>,
     /// The folder in which `.output NAME` writes NAME.csv [default: standard output]
-    #[arg(short = 'D', long, global = true, value_name = "DIR")]
+    #[arg(short = 'D', long, global = true, value_name = "DIR", help_heading = "Rules")]
     pub output_dir: Option<PathBuf>,
     /// Use the rules in this folder in place of the shipped ones
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Rules")]
     rules_dir: Option<PathBuf>,
-    /// Serve the imports whose address starts with URL from a folder
-    #[arg(long, global = true, value_name = "URL=DIR", value_parser = mapping)]
+    /// Read the imports whose address starts with URL from a folder
+    #[arg(long, global = true, value_name = "URL=DIR", value_parser = mapping, help_heading = "Imports")]
     import_map: Vec<(String, PathBuf)>,
     /// Look for imports in this folder too
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Imports")]
     import_root: Vec<PathBuf>,
     /// Download the imports that no --import-map serves
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = "Imports")]
     allow_remote: bool,
     /// Keep downloads in this folder for a day [default: toscalog in the user's cache folder]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Imports")]
     import_cache: Option<PathBuf>,
-    /// With `query`, `run` or the REPL: show the time and the rows of each rule on standard error
-    #[arg(long, global = true)]
+    /// Show the time and the rows of each rule on standard error
+    #[arg(long, global = true, help_heading = "Rules")]
     pub profile: bool,
     /// Stop a query that derives more rows than this [default: 250000000, and 2000000 or more to compare two protocols]
-    #[arg(long, global = true, value_name = "N")]
+    #[arg(long, global = true, value_name = "N", help_heading = "Limits")]
     max_tuples: Option<u64>,
     /// Stop a query when stored rows and values take more than this
-    #[arg(long, global = true, value_name = "MIB", default_value_t = Budget::default().memory >> 20)]
+    #[arg(long, global = true, value_name = "MIB", default_value_t = Budget::default().memory >> 20, help_heading = "Limits")]
     max_memory: usize,
     /// Stop a recursion that computes values after this many rounds
-    #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().rounds)]
+    #[arg(long, global = true, value_name = "N", default_value_t = Budget::default().rounds, help_heading = "Limits")]
     max_rounds: u64,
+}
+
+/// Whether a global option does anything in a command.
+pub(super) fn has_effect(option: &str, command: &str) -> bool {
+    match option {
+        "profile" => matches!(command, "repl" | "query" | "run"),
+        "output_dir" => matches!(command, "repl" | "run"),
+        _ => !matches!(command, "rules" | "completions"),
+    }
+}
+
+/// The parser, in which a command's help leaves out the global options that do nothing there.
+pub(super) fn parser() -> clap::Command {
+    let parser = Arguments::command();
+    let globals: Vec<_> = parser.get_arguments().filter(|option| option.is_global_set()).cloned().collect();
+    parser.mut_subcommands(|command| {
+        let idle = globals.iter().filter(|option| !has_effect(option.get_id().as_str(), command.get_name()));
+        let hidden: Vec<_> = idle.map(|option| option.clone().hide(true)).collect();
+        command.args(hidden)
+    })
 }
 
 /// The `--format` of a command that has these formats, each with its help. The others are accepted unseen, so that

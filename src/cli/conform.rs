@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Outcome;
 use super::args::{Options, formats};
 use super::console::{Status, Stdout, print_verdict, report_loading};
+use super::{Outcome, picture};
 use crate::catalog::conformance::PROTOCOLS;
 use crate::catalog::{Catalog, Coverage, ProtocolMatch, Relation};
 use crate::diagnostic::Diagnostic;
-use crate::emit::protocol::{Diagram, Picture};
+use crate::emit::picture::Picture;
+use crate::emit::protocol::Diagram;
 use crate::report::{Format, conformance as report};
 
 const SIDES: [&str; 2] = ["specification", "implementation"];
@@ -74,13 +75,13 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         return Err(error.help("write `toscalog conform SPEC IMPL`, or draw one protocol with `--format dot`").into());
     }
     let mut catalog = options.catalog(&[]).load()?;
-    let mut picture = Picture { caption: Vec::new(), diagrams: Vec::new() };
+    let (mut picture, mut diagrams) = (Picture::default(), Vec::new());
     for (side, path) in SIDES.into_iter().zip([&arguments.specification].into_iter().chain(&arguments.implementation)) {
         let (mut own, protocol) = load(path, options)?;
         catalog.adopt_protocol(side, &mut own, &protocol)?;
         if is_picture {
             let title = if arguments.implementation.is_some() { format!("{side}: {protocol}") } else { protocol };
-            picture.diagrams.push(Diagram::of(&mut catalog, side, title)?);
+            diagrams.push(Diagram::of(&mut catalog, side, title)?);
         }
     }
     limit_search(&mut catalog, options)?;
@@ -99,17 +100,15 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         .transpose()?;
     let example = verdict.as_ref().and_then(|verdict| verdict.counterexample.as_ref());
     if let Some(example) = example {
-        picture.diagrams.iter_mut().enumerate().for_each(|(side, diagram)| diagram.mark(example, side));
+        diagrams.iter_mut().enumerate().for_each(|(side, diagram)| diagram.mark(example, side));
         picture.caption.push(format!("{relation}: does not conform. Where the marked steps end,"));
         let nearest = example.differences.chunk_by(|a, b| a.between == b.between).take(1).flatten();
         picture.caption.extend(nearest.map(ToString::to_string));
     } else if verdict.is_some() {
         picture.caption.push(format!("{relation}: conforms, so {}", relation.guarantee()));
     }
-    finish(example.is_none(), |out| match arguments.format {
-        Some(Format::Dot) => picture.write_dot(out),
-        _ => picture.write_mermaid(out),
-    })
+    diagrams.into_iter().for_each(|diagram| diagram.draw(&mut picture));
+    finish(example.is_none(), |out| picture::write(&picture, arguments.format.unwrap_or_default(), out))
 }
 
 /// A search that blows up would run for many minutes under the budget of an ordinary query.

@@ -3,6 +3,7 @@
 mod adapt;
 mod args;
 mod check;
+mod completions;
 mod conform;
 mod console;
 mod digest;
@@ -10,8 +11,10 @@ mod explain;
 mod export;
 mod files;
 mod folder;
+mod graph;
 mod inputs;
 mod matching;
+mod picture;
 mod place;
 mod plan;
 mod profile;
@@ -29,7 +32,7 @@ mod usage;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 
 use self::args::{Arguments, Command, RulesCommand};
 use self::console::{Failure, Status};
@@ -38,7 +41,7 @@ use self::console::{Failure, Status};
 pub fn main() -> ExitCode {
     #[cfg(unix)]
     scraps::watch_signals();
-    let matches = match Arguments::command().try_get_matches() {
+    let matches = match args::parser().try_get_matches() {
         Ok(matches) => matches,
         Err(message) => return ExitCode::from(usage::tell(&message).unwrap_or_else(Failure::report) as u8),
     };
@@ -64,6 +67,8 @@ pub fn main() -> ExitCode {
         Command::Plan(arguments) => plan::run(&arguments, &options),
         Command::Conform(arguments) => conform::run(&arguments, &options),
         Command::Export(arguments) => export::run(&arguments, &options),
+        Command::Graph(arguments) => graph::run(&arguments, &options),
+        Command::Completions(arguments) => completions::run(&arguments),
         Command::Rules(RulesCommand::Export { dir, force }) => rules::export(&dir, force),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

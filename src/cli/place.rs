@@ -14,9 +14,9 @@ use crate::report::placement::{write_json, write_text};
 
 /// Pick the policy contexts and cloud pools in which the groups of a topology run
 #[derive(clap::Args)]
-#[command(after_help = "Example: toscalog place --policy examples/placement/policy.json \
-    --request examples/placement/scenario-one.json --pools examples/placement/pools.yaml \
-    examples/placement/wordpress.yaml")]
+#[command(after_help = "Example:
+  toscalog place --policy examples/placement/policy.json --request examples/placement/scenario-one.json \\
+      --pools examples/placement/pools.yaml examples/placement/wordpress.yaml")]
 pub(super) struct Arguments {
     /// A policy group, or one policy; repeat it for policies in files of their own
     #[arg(long, value_name = "FILE", required = true)]

@@ -1,13 +1,13 @@
 //! `toscalog plan`: the order in which a template's nodes are provisioned.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::args::{Options, formats};
 use super::console::{Status, diagnose, note, print, report_loading};
 use super::inputs::InputValues;
 use super::subject::Subject;
-use super::{Outcome, files};
+use super::{Outcome, files, picture};
 use crate::emit::plan::{Job, Place, Plan, Task};
 use crate::report::{Format, write_columns};
 
@@ -21,7 +21,8 @@ pub(super) struct Arguments {
     #[arg(long, value_parser = formats(&[
         ("text", "A table, for people"),
         ("json", "The tasks with their properties, for programs"),
-        ("dot", "A graph for Graphviz"),
+        ("dot", "A picture for Graphviz"),
+        ("mermaid", "A picture for Mermaid"),
         ("bpmn", "An executable BPMN 2.0 process with its diagram"),
     ]))]
     format: Option<Format>,
@@ -46,13 +47,7 @@ pub(super) struct Arguments {
 
 impl Arguments {
     fn format(&self) -> Format {
-        let extension = self.output.as_deref().and_then(Path::extension).map(|found| found.to_ascii_lowercase());
-        self.format.unwrap_or(match extension.as_ref().and_then(|found| found.to_str()) {
-            Some("json") => Format::Json,
-            Some("dot" | "gv") => Format::Dot,
-            Some("bpmn") => Format::Bpmn,
-            _ => Format::Table,
-        })
+        self.format.or_else(|| picture::format_of(self.output.as_deref()?)).unwrap_or_default()
     }
 }
 
@@ -91,7 +86,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
 fn write(plan: &Plan, format: Format, out: &mut impl Write) -> io::Result<()> {
     match format {
         Format::Json => writeln!(out, "{:#}", plan.to_json()),
-        Format::Dot => out.write_all(plan.to_dot().as_bytes()),
+        Format::Dot | Format::Mermaid => picture::write(&plan.to_picture(), format, out),
         Format::Bpmn => out.write_all(plan.to_bpmn().as_bytes()),
         _ => write_table(plan, out),
     }

@@ -6,7 +6,7 @@ use clap::builder::PossibleValue;
 use clap::{CommandFactory, ValueEnum};
 
 use super::Outcome;
-use super::args::{Arguments, Command};
+use super::args::{Arguments, Command, has_effect};
 use super::console::{Status, note, print_styled};
 use crate::catalog::is_rule_file;
 use crate::diagnostic::{Diagnostic, drives_terminal};
@@ -51,9 +51,7 @@ pub(super) fn slip(Arguments { command, paths, options }: &Arguments, name: &str
     if let Some(error) = options.format.and_then(|format| foreign_format(&parser, name, format)) {
         return Some(error);
     }
-    if options.profile
-        && !matches!(command, None | Some(Command::Repl { .. } | Command::Query { .. } | Command::Run { .. }))
-    {
+    if options.profile && !has_effect("profile", name) {
         let help = "profile the predicate behind it: `toscalog query --profile 'violation(S, C, W, M)?' PATH...`";
         return Some(usage(format!("`{name}` has no profile"), help));
     }

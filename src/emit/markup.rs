@@ -22,6 +22,18 @@ pub(super) fn list(name: &str, children: impl IntoIterator<Item = Tag>) -> Optio
     Some(tag(name).holding(children)).filter(|list| !list.children.is_empty())
 }
 
+/// Spells out, as JSON would, the two characters besides the controls that XML cannot hold.
+#[cfg(feature = "cli")]
+pub(super) fn legal(text: &str) -> String {
+    text.replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff")
+}
+
+/// Text for a label in XML, or in a picture that becomes SVG.
+#[cfg(feature = "cli")]
+pub(super) fn visible(text: &str) -> String {
+    legal(&crate::diagnostic::printable(text))
+}
+
 impl Tag {
     pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
         self.attributes.push((name.to_owned(), value.into()));

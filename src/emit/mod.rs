@@ -1,13 +1,12 @@
-//! Turns derived facts into files: adapters, resolved templates, plans and manifests. Nothing here prints or writes to disk.
+//! Turns derived facts into files: adapters, resolved templates, plans, pictures and manifests. Nothing here
+//! prints or writes to disk.
 
 pub(crate) mod adapter;
-#[cfg(feature = "cli")]
-mod dot;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
 mod markup;
 #[cfg(feature = "cli")]
-mod mermaid;
+pub(crate) mod picture;
 #[cfg(feature = "cli")]
 pub(crate) mod plan;
 #[cfg(feature = "cli")]

@@ -1,20 +1,14 @@
-//! Draws management protocols in DOT or Mermaid, with a counterexample marked on them.
+//! Draws management protocols, with a counterexample marked on them.
 //!
-//! States are boxes, transitions are solid arrows and faults are dashed ones. Ids are numbers, so users' names appear
-//! only in labels.
-
-use std::io::{self, Write};
+//! States are boxes, transitions are solid arrows and faults are dashed ones.
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
 
-use super::{dot, mermaid};
+use super::picture::{Edge, Look, Node, Picture};
 use crate::catalog::{Catalog, Configuration, Counterexample, ProtocolAction};
 use crate::datalog::Value;
 use crate::diagnostic::Diagnostics;
-
-const MARK: &str = "#c0392b";
-const END: &str = "#fadbd8";
 
 /// One protocol.
 pub(crate) struct Diagram {
@@ -22,7 +16,8 @@ pub(crate) struct Diagram {
     /// The lines in the box of each state, and of `crashed` if the counterexample gets there.
     boxes: IndexMap<Configuration, Vec<String>>,
     initial: usize,
-    arrows: IndexMap<Link, Arrow>,
+    /// Their ends are places in `boxes`.
+    arrows: IndexMap<Link, Edge>,
     /// Where the counterexample ends. If that is no box, it is the last arrow marked.
     end: Option<usize>,
 }
@@ -32,22 +27,6 @@ pub(crate) struct Diagram {
 enum Link {
     Transition(i64),
     Fault(usize, usize),
-}
-
-struct Arrow {
-    ends: [usize; 2],
-    lines: Vec<String>,
-    is_marked: bool,
-}
-
-/// Diagrams side by side, under some lines of text.
-pub(crate) struct Picture {
-    pub caption: Vec<String>,
-    pub diagrams: Vec<Diagram>,
-}
-
-fn texts(lines: &[String]) -> impl Iterator<Item = &str> {
-    lines.iter().map(String::as_str)
 }
 
 fn listed(verb: &str, set: &Value) -> Option<String> {
@@ -78,7 +57,7 @@ impl Diagram {
             let number = row[0].as_int().unwrap_or_default();
             let ends = [1, 3].map(|column| diagram.box_of(&(&row[column]).into()));
             let lines = [row[2].to_string()].into_iter().chain(running.remove(&number).unwrap_or_default()).collect();
-            diagram.arrows.insert(Link::Transition(number), Arrow { ends, lines, is_marked: false });
+            diagram.arrows.insert(Link::Transition(number), Edge { ends, lines, look: Look::default() });
         }
         for row in ask("protocol_handler", "Source, Target")?.rows() {
             diagram.fault(&(&row[0]).into(), &(&row[1]).into());
@@ -93,9 +72,10 @@ impl Diagram {
         index
     }
 
-    fn fault(&mut self, from: &Configuration, to: &Configuration) -> &mut Arrow {
+    fn fault(&mut self, from: &Configuration, to: &Configuration) -> &mut Edge {
         let ends = [self.box_of(from), self.box_of(to)];
-        let arrow = || Arrow { ends, lines: vec!["fault".to_owned()], is_marked: false };
+        let look = Look { dashed: true, ..Look::default() };
+        let arrow = || Edge { ends, lines: vec!["fault".to_owned()], look };
         self.arrows.entry(Link::Fault(ends[0], ends[1])).or_insert_with(arrow)
     }
 
@@ -112,70 +92,25 @@ impl Diagram {
             };
             let lost = if step.action == ProtocolAction::Lose { format!(" {}", step.name) } else { String::new() };
             arrow.lines.push(format!("step {number}: {}{lost}", step.action));
-            arrow.is_marked = true;
+            arrow.look.marked = true;
             at = next;
         }
         self.end = self.boxes.get_index_of(at);
     }
-}
 
-impl Picture {
-    pub fn write_dot(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "digraph protocols {{")?;
-        writeln!(out, "  graph [label={}, labelloc=t, fontname=Helvetica];", dot::label(texts(&self.caption)))?;
-        writeln!(out, "  node [shape=box, style=rounded, fontname=Helvetica];")?;
-        writeln!(out, "  edge [fontname=Helvetica, fontsize=11];")?;
-        for (side, diagram) in self.diagrams.iter().enumerate() {
-            writeln!(out, "  subgraph cluster_{side} {{\n    label={};", dot::label([diagram.title.as_str()]))?;
-            writeln!(out, "    start{side} [shape=point, width=0.15];")?;
-            for (index, lines) in diagram.boxes.values().enumerate() {
-                let filled = format!(", style=\"rounded,filled\", fillcolor=\"{END}\", color=\"{MARK}\", penwidth=2");
-                let style = if diagram.end == Some(index) { filled.as_str() } else { "" };
-                writeln!(out, "    s{side}_{index} [label={}{style}];", dot::label(texts(lines)))?;
-            }
-            writeln!(out, "    start{side} -> s{side}_{};", diagram.initial)?;
-            for (link, Arrow { ends: [from, to], lines, is_marked }) in &diagram.arrows {
-                let dashes = if matches!(link, Link::Fault(..)) { ", style=dashed" } else { "" };
-                let colour = format!(", color=\"{MARK}\", fontcolor=\"{MARK}\", penwidth=2.5");
-                let (label, colour) = (dot::label(texts(lines)), if *is_marked { colour.as_str() } else { "" });
-                writeln!(out, "    s{side}_{from} -> s{side}_{to} [label={label}{dashes}{colour}];")?;
-            }
-            writeln!(out, "  }}")?;
-        }
-        writeln!(out, "}}")
-    }
-
-    pub fn write_mermaid(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "flowchart TB")?;
-        if !self.caption.is_empty() {
-            writeln!(
-                out,
-                "  caption[{}]\n  style caption fill:none,stroke:none",
-                mermaid::label(texts(&self.caption))
-            )?;
-        }
-        // Mermaid styles an arrow by its place among all of them.
-        let (mut drawn, mut marked) = (0, Vec::new());
-        for (side, diagram) in self.diagrams.iter().enumerate() {
-            writeln!(out, "  subgraph side{side} [{}]", mermaid::label([diagram.title.as_str()]))?;
-            for (index, lines) in diagram.boxes.values().enumerate() {
-                writeln!(out, "    s{side}_{index}({})", mermaid::label(texts(lines)))?;
-            }
-            writeln!(out, "    start{side}((start)) --> s{side}_{}", diagram.initial)?;
-            for ((link, Arrow { ends: [from, to], lines, is_marked }), at) in diagram.arrows.iter().zip(drawn + 1..) {
-                let line = if matches!(link, Link::Fault(..)) { "-.->" } else { "-->" };
-                writeln!(out, "    s{side}_{from} {line}|{}| s{side}_{to}", mermaid::label(texts(lines)))?;
-                marked.extend(is_marked.then(|| at.to_string()));
-            }
-            drawn += 1 + diagram.arrows.len();
-            writeln!(out, "  end")?;
-            if let Some(end) = diagram.end {
-                writeln!(out, "  style s{side}_{end} fill:{END},stroke:{MARK},color:#000")?;
-            }
-        }
-        if !marked.is_empty() {
-            writeln!(out, "  linkStyle {} stroke:{MARK},stroke-width:3px", marked.join(","))?;
-        }
-        Ok(())
+    /// Adds the protocol to a picture, in a frame of its own.
+    pub fn draw(self, picture: &mut Picture) {
+        let mut place = |name: &str, lines, look| {
+            let id = Value::from(&format!("{}/{name}", self.title));
+            picture.place(id, || Node { lines, frame: Some(self.title.clone()), look })
+        };
+        let start = place("start", Vec::new(), Look { start: true, ..Look::default() });
+        let boxes = self.boxes.into_values().enumerate().map(|(index, lines)| {
+            place(&index.to_string(), lines, Look { marked: self.end == Some(index), ..Look::default() })
+        });
+        let boxes: Vec<usize> = boxes.collect();
+        picture.edges.push(Edge { ends: [start, boxes[self.initial]], ..Edge::default() });
+        let arrows = self.arrows.into_values().map(|arrow| Edge { ends: arrow.ends.map(|end| boxes[end]), ..arrow });
+        picture.edges.extend(arrows);
     }
 }

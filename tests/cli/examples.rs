@@ -25,7 +25,7 @@ fn run_shown(folder: &Folder, example: &str) -> Run {
 }
 
 /// Words are split at spaces outside single quotes.
-fn run_line(folder: &Folder, line: &str) -> Run {
+pub(crate) fn run_line(folder: &Folder, line: &str) -> Run {
     let pieces = line.split('\'').enumerate();
     let words =
         pieces.flat_map(|(at, piece)| if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });

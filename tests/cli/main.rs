@@ -8,6 +8,8 @@ mod docs;
 mod examples;
 mod explain;
 mod export;
+mod graph;
+mod help;
 #[cfg(unix)]
 mod inert;
 mod limits;

@@ -8,8 +8,7 @@ use hashbrown::HashMap;
 use super::flow::Flow;
 use super::layout::{Arrow, Layout, Part, Shape};
 use super::{Plan, Task};
-use crate::diagnostic::printable;
-use crate::emit::markup::{Tag, tag};
+use crate::emit::markup::{Tag, legal, tag, visible};
 
 const NAMESPACES: [(&str, &str); 5] = [
     ("xmlns:bpmn", "http://www.omg.org/spec/BPMN/20100524/MODEL"),
@@ -19,15 +18,6 @@ const NAMESPACES: [(&str, &str); 5] = [
     ("xmlns:toscalog", "urn:toscalog:plan"),
 ];
 const PROCESS: &str = "provision";
-
-/// Spells out, as JSON would, the two characters besides the controls that XML cannot hold.
-fn legal(text: &str) -> String {
-    text.replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff")
-}
-
-fn label(text: &str) -> String {
-    legal(&printable(text))
-}
 
 fn flow_id(number: usize) -> String {
     format!("flow_{}", number + 1)
@@ -49,8 +39,8 @@ impl Plan {
         let place = task.place.as_ref().map(|place| format!(" in {}", place.label())).unwrap_or_default();
         let summary = format!("{what} of the type {}{place}.", task.node_type);
         let data = tag("toscalog:task").saying(&legal(&self.task_json(task).to_string()));
-        tag("bpmn:serviceTask").with("name", label(&task.title())).holding([
-            tag("bpmn:documentation").saying(&label(&summary)),
+        tag("bpmn:serviceTask").with("name", visible(&task.title())).holding([
+            tag("bpmn:documentation").saying(&visible(&summary)),
             tag("bpmn:extensionElements").holding([data]),
         ])
     }
@@ -80,7 +70,7 @@ impl Plan {
             let flow = tag("bpmn:sequenceFlow").with("id", flow_id(number));
             flow.with("sourceRef", self.shape_id(arrow.from)).with("targetRef", self.shape_id(arrow.to))
         });
-        let process = tag("bpmn:process").with("id", PROCESS).with("name", label(&self.service));
+        let process = tag("bpmn:process").with("id", PROCESS).with("name", visible(&self.service));
         process.with("isExecutable", "true").holding(elements).holding(flows)
     }
 

@@ -1,10 +1,10 @@
 //! The provisioning plan of a service: a task for each node, in the order that `rules/provisioning.dl` derives.
 
 mod bpmn;
-mod dot;
 mod faults;
 mod flow;
 mod layout;
+mod picture;
 mod placement;
 
 use std::collections::{BTreeMap, VecDeque};

@@ -84,6 +84,6 @@ fn an_arrow_that_others_imply_is_left_out() {
     assert_eq!(all(document.root(), "parallelGateway").count(), 0);
     assert_eq!(all(document.root(), "serviceTask").nth(1).unwrap().attribute("name"), Some("create b \"<\\N"));
     let dot = folder.run(&["plan", "main.yaml", "--format", "dot"]).clean();
-    assert!(dot.contains(r#"task_2 [label="create b \"<\\N\ntosca.nodes.Compute""#), "{dot}");
-    assert!(dot.contains("task_1 -> task_3 [label=\"dependency\"]"), "{dot}");
+    assert!(dot.contains(r#"n2 [label="create b \"<\\N\ntosca.nodes.Compute""#), "{dot}");
+    assert!(dot.contains("n1 -> n3 [label=\"dependency\"]"), "{dot}");
 }

@@ -195,10 +195,12 @@ fn xml_and_archives_are_planned() {
 #[test]
 fn each_command_takes_only_its_own_formats() {
     let folder = topology("\n    vm: {type: Compute}");
-    folder.run(&["plan", "main.yaml", "--format", "mermaid"]).says(2, &["`text`, `json`, `dot` or `bpmn`"]);
+    folder.run(&["plan", "main.yaml", "--format", "csv"]).says(2, &["`text`, `json`, `dot`, `mermaid` or `bpmn`"]);
     folder.run(&["query", "service(S)?", "--format", "dot"]).says(2, &["`query` does not write the format `dot`"]);
     folder.run(&["--format", "bpmn", "check", "main.yaml"]).says(2, &["`text`, `json` or `sarif`"]);
-    for (file, start) in [("p.dot", "digraph"), ("p.bpmn", "<?xml"), ("p.json", "{"), ("p.txt", "wave")] {
+    for (file, start) in
+        [("p.dot", "digraph"), ("p.mmd", "flowchart"), ("p.bpmn", "<?xml"), ("p.json", "{"), ("p.txt", "wave")]
+    {
         assert_eq!(folder.run(&["plan", "main.yaml", "-o", file]).clean(), "");
         assert!(folder.read(file).starts_with(start), "{file}");
     }
