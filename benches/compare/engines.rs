@@ -38,8 +38,9 @@ pub fn compare() {
         let ours = |query: &str| toscalog(&folder, &["query", query, "program.dl", "--format", "tsv"]);
         let program = workload.program.0;
         let theirs = |arguments: &[&str]| {
-            ["ascent", "datafrog"]
-                .map(|engine| peer("peers/release/peers", &folder, &[&[engine, program, "."], arguments].concat()))
+            ["ascent", "datafrog"].map(|engine| {
+                peer("peers/release/examples/peers", &folder, &[&[engine, program, "."], arguments].concat())
+            })
         };
         let rows = digest(ours(&format!("result({columns})")));
         assert_eq!(theirs(&["rows"]).map(digest), [rows; 2], "the answers to {} differ", workload.name);
