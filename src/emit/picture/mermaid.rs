@@ -35,6 +35,8 @@ fn escaped(line: &str) -> String {
             ' ' | '.' if before.ends_with("direction") || before.ends_with("www") => false,
             // At the start, these may begin a list, a rule or a block of code.
             ' ' | '.' | '-' | ')' => at > text_start,
+            // Within a word, Markdown takes it for no emphasis.
+            '_' => before.ends_with(char::is_alphanumeric) && rest[1..].starts_with(char::is_alphanumeric),
             _ => sign.is_alphanumeric() || ",/(".contains(sign),
         };
         let is_markup = |(left, right): &(&str, &str)| before.ends_with(left) && rest.starts_with(right);
@@ -120,8 +122,8 @@ mod tests {
 
     #[test]
     fn statements_lists_and_links_stay_text() {
-        let lines = ["direction LR", "1. a. b", "- a-b", "www.a.b", "(crashed)"];
-        let expected = ["direction#32;LR", "1#46;#32;a. b", "#45;#32;a-b", "www#46;a.b", "(crashed)"];
+        let lines = ["direction LR", "1. a. b", "- a-b", "www.a.b", "(crashed)", "_a_b_"];
+        let expected = ["direction#32;LR", "1#46;#32;a. b", "#45;#32;a-b", "www#46;a.b", "(crashed)", "#95;a_b#95;"];
         assert_eq!(lines.map(escaped), expected);
     }
 
