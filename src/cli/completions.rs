@@ -31,12 +31,16 @@ fn hinted(argument: Arg) -> Arg {
 }
 
 pub(super) fn run(Arguments { shell }: &Arguments) -> Outcome {
-    // With the paths of a bare `toscalog PATH...`, zsh would take the command for one and complete nothing after it.
+    // Nothing comes before the command here. zsh would take the command for a path of the bare `toscalog PATH...`, and
+    // offer the formats of that for every command's `--format`.
     let whole = args::parser();
-    let mut parser = Command::new("toscalog")
-        .version(env!("CARGO_PKG_VERSION"))
-        .args(whole.get_arguments().filter(|argument| !argument.is_positional()).cloned().map(hinted))
-        .subcommands(whole.get_subcommands().map(|command| command.clone().mut_args(hinted)));
+    let complete = |command: &Command| {
+        let is_own = |option: &Arg| command.get_arguments().any(|own| own.get_id() == option.get_id());
+        let globals = whole.get_arguments().filter(|option| option.is_global_set() && !is_own(option));
+        command.clone().args(globals).mut_args(hinted)
+    };
+    let mut parser =
+        Command::new("toscalog").version(env!("CARGO_PKG_VERSION")).subcommands(whole.get_subcommands().map(complete));
     // The generator panics if it cannot write.
     let mut script = Vec::new();
     clap_complete::generate(*shell, &mut parser, "toscalog", &mut script);
