@@ -21,10 +21,9 @@ fn usage(message: String, help: &str) -> Diagnostic {
 
 /// A command writes the formats that its own `--format` shows. One that has no such option writes answers.
 fn foreign_format(parser: &clap::Command, name: &str, format: Format) -> Option<Diagnostic> {
-    let shown: Vec<_> = match parser.find_subcommand(name)?.get_arguments().find(|own| own.get_id() == "format") {
-        Some(own) => own.get_possible_values().into_iter().filter(|value| !value.is_hide_set()).collect(),
-        None => ["table", "csv", "tsv", "json"].map(PossibleValue::new).into(),
-    };
+    let mut options = parser.find_subcommand(name)?.get_arguments().chain(parser.get_arguments());
+    let mut shown = options.find(|option| option.get_id() == "format")?.get_possible_values();
+    shown.retain(|value| !value.is_hide_set());
     let shown: Vec<_> = shown.iter().map(PossibleValue::get_name).collect();
     if shown.iter().any(|own| Format::from_str(own, false) == Ok(format)) {
         return None;
