@@ -1,4 +1,4 @@
-//! Ways in for the targets of `fuzz/`, to parts that no public function reaches without the cost of an engine.
+//! Ways in for the targets of `.fuzz/`, to parts that no public function reaches without the cost of an engine.
 
 use std::path::Path;
 use std::sync::Arc;
