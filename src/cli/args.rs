@@ -14,7 +14,7 @@ use crate::tosca::{ImportOptions, RemoteOptions};
 #[derive(Parser)]
 #[command(version, override_usage = "toscalog <COMMAND> [OPTIONS] [ARGUMENTS]\n       toscalog [OPTIONS] [PATH]...")]
 #[command(after_help = "Examples:
-  toscalog check examples/catalog
+  toscalog check examples/network
   toscalog match examples/catalog
   toscalog query 'node(Service, Name, Type)?' examples/catalog
 
@@ -62,7 +62,7 @@ pub(super) enum Command {
     },
     /// Validate TOSCA files, and report the violations of your own rules
     #[command(after_help = "Examples:
-  toscalog check examples/catalog
+  toscalog check examples/network
   toscalog check examples/compliance examples/compliance/memory.dl
 
 Exit status: 0 no errors, 1 an error was found, 2 the job could not be done.")]
