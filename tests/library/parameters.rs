@@ -138,3 +138,23 @@ fn ever_new_values_take_bounded_memory() {
     }
     assert_eq!(engine.run(&fixed).unwrap().column::<&str>(0).unwrap(), ["kept"]);
 }
+
+#[test]
+fn deep_queries_and_rules_run_on_any_stack() {
+    for (open, middle, close, most) in
+        [("{", "Y", "}", 190), ("-", "Y", "", 190), ("Y+", "Y", "", 190), ("(", "Y", ")", 90)]
+    {
+        for (depth, kibibytes) in
+            [(most / 8, 1400), (most / 4, 1400), (most / 2, 1800), (most, 1800), (most, 2400), (most, 512)]
+        {
+            let body = format!("q(Y),X={}{middle}{}", open.repeat(depth), close.repeat(depth));
+            let mut engine = engine(&format!("q(1). p(X) :- {body}."));
+            let query = engine.prepare(&format!("{body},Y=$y")).unwrap().bind("y", 1);
+            let work =
+                || [engine.run(&query), engine.query(&body), engine.query("p(X)")].map(|answers| answers.unwrap());
+            let thread = std::thread::Builder::new().stack_size(kibibytes << 10);
+            let answers = std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap());
+            assert_eq!(answers.map(|answers| answers.len()), [1; 3], "{depth} of `{open}`");
+        }
+    }
+}

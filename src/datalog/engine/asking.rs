@@ -12,7 +12,7 @@ use crate::datalog::graph::NodeId;
 use crate::datalog::program::Namespace;
 use crate::datalog::query::{Query, Template};
 use crate::datalog::rule::Rule;
-use crate::datalog::stack::with_room;
+use crate::datalog::stack::{PARSING_FACTOR, with_room, with_room_for};
 use crate::datalog::syntax::ast::{Statement, StatementKind};
 use crate::datalog::value::Value;
 use crate::datalog::wake::reads;
@@ -67,7 +67,7 @@ impl Engine {
         text: &str,
         bind: &mut dyn FnMut(&mut Query),
     ) -> Result<Answers, Diagnostics> {
-        self.asking(|engine| {
+        self.asking(text.len() * PARSING_FACTOR, |engine| {
             let mut query = engine.check_query(namespace, text).map_err(|error| engine.report(error))?;
             bind(&mut query);
             let answers = engine.answer(&query)?;
@@ -100,7 +100,7 @@ impl Engine {
 
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
     pub fn run(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
-        self.asking(|engine| engine.answer(query))
+        self.asking(query.text().len(), |engine| engine.answer(query))
     }
 
     fn answer(&mut self, query: &Query) -> Result<Answers, Diagnostics> {
@@ -129,7 +129,8 @@ impl Engine {
     /// # Ok::<(), toscalog::Diagnostics>(())
     /// ```
     pub fn explain(&mut self, query: &Query, depth: usize) -> Result<Explanation, Diagnostics> {
-        self.asking(|engine| {
+        // This reads rules of any length.
+        self.asking(usize::MAX, |engine| {
             // A rule that cannot fire is part of why a fact is missing.
             let rules = engine.resolve(query, Waking::All)?;
             engine.find_reasons(&rules, depth).map_err(|error| engine.report(error))
@@ -150,14 +151,18 @@ impl Engine {
         })
     }
 
-    /// Does the `work` of one query, whose result must hold no id.
-    fn asking<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Diagnostics>) -> Result<T, Diagnostics> {
+    /// Does the `work` of one query, with the stack that a text of `bytes` needs. The result must hold no id.
+    fn asking<T>(
+        &mut self,
+        bytes: usize,
+        work: impl FnOnce(&mut Self) -> Result<T, Diagnostics>,
+    ) -> Result<T, Diagnostics> {
         self.evaluator.interrupter.clear();
         if self.evaluator.interrupter.is_set() {
             return Err(self.report(Interrupter::error()));
         }
         self.leftovers.start(&self.calculator.values);
-        let outcome = with_room(|| work(self));
+        let outcome = with_room_for(bytes, || work(self));
         self.sweep();
         outcome
     }

@@ -18,7 +18,7 @@ use crate::datalog::graph::{Graph, NodeId};
 use crate::datalog::interner::Id;
 use crate::datalog::plan::{Goal, Missing, Plan, Source, Stratum, plan};
 use crate::datalog::rule::{Origin, Rule, atoms};
-use crate::datalog::stack::with_room;
+use crate::datalog::stack::with_room_for;
 use crate::datalog::storage::{Collector, Run, sort_distinct};
 use crate::diagnostic::Diagnostic;
 
@@ -35,6 +35,9 @@ const SOME_KEYS: usize = 64;
 /// A query that stops short gives back the values that it made, if they take more than this share of the budget.
 const WASTED_SHARE: usize = 64;
 
+/// A collector has a bit for each value, and clearing new ones would be most of a small query's work.
+const KEPT_COLLECTORS: usize = 4;
+
 /// What evaluation keeps between queries.
 #[derive(Default)]
 pub(crate) struct Evaluator {
@@ -47,6 +50,7 @@ pub(crate) struct Evaluator {
     /// How many rows the last query passed from one step to the next.
     pub bindings: u64,
     pub meter: Option<Meter>,
+    collectors: Vec<Collector>,
 }
 
 impl Evaluator {
@@ -103,12 +107,14 @@ impl Evaluator {
             std::mem::take(&mut cx.ran).into_iter().for_each(|stratum| cx.forget_stratum(graph.strata[stratum][0]));
             cx.calculator.values.truncate(values);
         }
+        self.collectors.truncate(KEPT_COLLECTORS);
+        self.collectors.iter_mut().for_each(Collector::rest);
         outcome
     }
 
     fn context<'a>(&'a mut self, graph: &'a Graph, calculator: &'a mut Calculator) -> Context<'a> {
-        let Self { database, forecasts, suspended, budget, interrupter, bindings, meter } = self;
-        let (collectors, ran, trace) = Default::default();
+        let Self { database, forecasts, suspended, budget, interrupter, bindings, meter, collectors } = self;
+        let (ran, trace) = Default::default();
         Context {
             graph,
             calculator,
@@ -159,7 +165,7 @@ pub(super) struct Context<'a> {
     pub bindings: &'a mut u64,
     pub meter: &'a mut Option<Meter>,
     /// Idle ones, whose bitsets are worth using again.
-    pub collectors: Vec<Collector>,
+    pub collectors: &'a mut Vec<Collector>,
     /// The strata that have run, and so may hold values that this query made.
     ran: HashSet<usize>,
     /// A stratum that is being run again for a proof, and the order of its rows so far.
@@ -247,7 +253,7 @@ impl Context<'_> {
     /// Runs a fixpoint of `node`'s stratum. If it stops short, its half-made tables go.
     fn run(&mut self, node: NodeId, fixpoint: &mut Fixpoint) -> Flow {
         self.ran.insert(self.graph.node(node).stratum);
-        with_room(|| fixpoint.run(self)).inspect_err(|_| self.forget_stratum(node))
+        with_room_for(fixpoint.longest_text(), || fixpoint.run(self)).inspect_err(|_| self.forget_stratum(node))
     }
 
     pub fn complete(&mut self, id: NodeId) -> Flow<Table> {

@@ -75,6 +75,11 @@ impl Fixpoint {
         Self { tables, variants, on_demand, may_diverge }
     }
 
+    /// The bytes of the longest statement that it runs.
+    pub fn longest_text(&self) -> usize {
+        self.variants.iter().map(|variant| variant.derivation.rule.origin.place.0.range().len()).max().unwrap_or(0)
+    }
+
     /// Runs until no table grows. A demand can be run again after more keys are inserted.
     pub fn run(&mut self, cx: &mut Context<'_>) -> Flow {
         let mut collector = cx.collectors.pop().unwrap_or_default();

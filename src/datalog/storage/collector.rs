@@ -83,6 +83,11 @@ impl Collector {
         self.known.clear();
     }
 
+    /// Gives back all its memory but the bitset.
+    pub fn rest(&mut self) {
+        *self = Self { seen: std::mem::take(&mut self.seen), ..Self::default() };
+    }
+
     /// The runs made so far. They hold no known row, but may overlap each other.
     pub fn take_runs(&mut self) -> impl Iterator<Item = Run> {
         self.finished.drain(..)

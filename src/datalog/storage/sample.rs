@@ -9,6 +9,9 @@ use hashbrown::HashMap;
 
 use crate::datalog::interner::Id;
 
+/// How many answers a sample remembers. Each new constant of a query is a new question.
+const MAX_ANSWERS: usize = 4096;
+
 /// What a lookup by some constants and some bound columns finds.
 #[derive(Clone, Copy)]
 pub(crate) struct Measure {
@@ -91,6 +94,9 @@ impl Sample {
         let once = sizes.iter().filter(|&&size| size == 1.0).count() as f64;
         let seen = sizes.len() as f64 - once + once * (self.population as f64 / size.max(1) as f64).sqrt();
         let answer = Measure { fanout, keys: seen.max(rows / fanout.max(1.0)) };
+        if self.answers.len() == MAX_ANSWERS {
+            self.answers.clear();
+        }
         self.answers.insert(question, answer);
         answer
     }
