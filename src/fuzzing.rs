@@ -13,7 +13,8 @@ pub fn lower<'a>(texts: impl Iterator<Item = (&'a str, &'a str)>, file: Option<&
     let texts = texts.map(|(name, text)| Input::Text(Arc::new(SourceFile::new(name, text))));
     let inputs: Vec<_> = texts.chain(file.map(|path| Input::Path(path.into()))).collect();
     let mut sources = Sources::default();
-    let loaded = tosca::load(&inputs, &ImportOptions::default(), |_| None, &mut sources);
+    let loaded =
+        tosca::load(&inputs, &ImportOptions::default(), |_| None, &tosca::Watcher::default().start(), &mut sources);
     Diagnostics::new(loaded.diagnostics, &sources)
 }
 

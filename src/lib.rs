@@ -24,7 +24,7 @@ pub use datalog::{
 };
 pub use diagnostic::{Diagnostic, Diagnostics, ErrorKind, Severity};
 pub use source::{FileId, Location, SourceFile, Sources, Span};
-pub use tosca::{ImportOptions, RemoteOptions};
+pub use tosca::{ImportOptions, Progress, RemoteOptions};
 
 /// Adapters and the plans of operations in them, from [`Catalog::adapt`] and [`Catalog::minimal_plans`].
 pub mod adapt {

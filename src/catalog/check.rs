@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Catalog, CatalogBuilder, Prepared};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::tosca::{self, Validation};
+use crate::tosca::{self, Progress, Validation};
 
 impl CatalogBuilder {
     /// Validates the TOSCA files, runs the `violation` rules of the `.dl` files, and returns every finding in the
@@ -28,8 +28,9 @@ impl CatalogBuilder {
     /// A catalog whose findings are those of [`Self::check`], all of them errors if it `is_strict`. No file is left
     /// out, so one with errors may have only some of its facts.
     pub(crate) fn load_checked(&self, is_strict: bool) -> Result<Catalog, Diagnostics> {
+        let watch = self.watcher.start();
         let Prepared { mut engine, library, script, rule_files, loaded } =
-            self.prepare(Vec::new(), tosca::load_to_check)?;
+            self.prepare(Vec::new(), tosca::load_to_check, &watch)?;
         if loaded.documents.is_empty()
             && loaded.others.is_empty()
             && self.placement_files.is_empty()
@@ -45,6 +46,7 @@ impl CatalogBuilder {
         engine.add_facts(loaded.facts)?;
         let others = self.read_others(&loaded.others, true, &mut engine)?;
         validation.include(others.diagnostics, others.places);
+        watch.report(Progress::Checking);
         let mut findings = validation.findings(&mut engine, &rule_files)?;
         findings.extend(library.warnings.iter().chain(script.warnings.iter()).cloned());
         let mut findings = Diagnostics::new(findings, engine.sources());

@@ -22,10 +22,11 @@ mod placement_files;
 mod plans;
 mod protocol_files;
 mod protocols;
-mod slips;
+pub(crate) mod slips;
 #[cfg(feature = "cli")]
 pub(crate) mod survey;
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -43,7 +44,7 @@ pub use self::plans::{Feed, Operation, Plan, Plans, Source, Step};
 use crate::datalog::{Answers, Budget, Engine, Script, Value};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources};
-use crate::tosca::{self, ImportOptions, Input, Layout, Loaded, Recogniser};
+use crate::tosca::{self, ImportOptions, Input, Layout, Loaded, Progress, Recogniser, Watch, Watcher};
 
 /// What to load into a [`Catalog`], and how.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,7 @@ pub struct CatalogBuilder {
     facts_folder: PathBuf,
     budget: Budget,
     placement_files: Vec<(crate::placement::Kind, PathBuf)>,
+    watcher: Watcher,
 }
 
 /// TOSCA files and rules, loaded and ready for queries.
@@ -84,7 +86,7 @@ impl std::fmt::Debug for Catalog {
     }
 }
 
-type Load = fn(&[Input], &ImportOptions, Recogniser, &mut Sources) -> Loaded;
+type Load = fn(&[Input], &ImportOptions, Recogniser, &Watch<'_>, &mut Sources) -> Loaded;
 
 /// An engine with all of its rules, and the facts that it still lacks.
 struct Prepared {
@@ -164,6 +166,24 @@ impl CatalogBuilder {
         Self { budget, ..self }
     }
 
+    /// Has each load tell `callback` how far it has come, from any of its threads. After a `Break` the load ends
+    /// soon with the error `interrupted`, unless it is [`Progress::Checking`] already.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow::{Break, Continue};
+    /// use toscalog::{Catalog, ErrorKind, Progress};
+    ///
+    /// let builder = Catalog::builder().path("examples/catalog").on_progress(|progress| match progress {
+    ///     Progress::Reading { done: 3.., .. } => Break(()),
+    ///     _ => Continue(()),
+    /// });
+    /// assert_eq!(builder.load().err().map(|error| error.kind()), Some(ErrorKind::Interrupted));
+    /// ```
+    #[must_use]
+    pub fn on_progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { watcher: Watcher(Some(Arc::new(callback))), ..self }
+    }
+
     /// Reads everything. A missing path, a fault in a rule, or a limit that a named file or its imports pass is an
     /// error. A broken TOSCA file is not: it is left out, and reported in [`Catalog::findings`].
     pub fn load(&self) -> Result<Catalog, Diagnostics> {
@@ -172,7 +192,8 @@ impl CatalogBuilder {
 
     /// Like [`Self::load`], with more rule files, whatever their names.
     pub(crate) fn load_with(&self, rules: Vec<Arc<SourceFile>>) -> Result<Catalog, Diagnostics> {
-        let Prepared { mut engine, library, script, loaded, .. } = self.prepare(rules, tosca::load)?;
+        let watch = self.watcher.start();
+        let Prepared { mut engine, library, script, loaded, .. } = self.prepare(rules, tosca::load, &watch)?;
         engine.add_facts(loaded.facts)?;
         let others = self.read_others(&loaded.others, false, &mut engine)?;
         let findings = library.warnings.iter().cloned().chain(loaded.diagnostics).chain(others.diagnostics).collect();
@@ -187,7 +208,7 @@ impl CatalogBuilder {
     }
 
     /// The user's rules come first, so that a slip in one is reported without waiting for a large catalog.
-    fn prepare(&self, mut rules: Vec<Arc<SourceFile>>, load: Load) -> Result<Prepared, Diagnostics> {
+    fn prepare(&self, mut rules: Vec<Arc<SourceFile>>, load: Load, watch: &Watch<'_>) -> Result<Prepared, Diagnostics> {
         // A mistyped folder would otherwise show only as an import that is missing.
         for folder in &self.imports.roots {
             folder.read_dir().map_err(|cause| unreadable(folder, &cause))?;
@@ -205,7 +226,7 @@ impl CatalogBuilder {
                 _ => templates.push(input.clone()),
             }
         }
-        let load = |sources: &mut Sources| load(&templates, &self.imports, documents::recognise, sources);
+        let load = |sources: &mut Sources| load(&templates, &self.imports, documents::recognise, watch, sources);
         let (mut engine, library, mut script, rule_files, loaded);
         if rules.is_empty() && self.rules_folder.is_none() {
             // The engine numbers these files alike, so the two can go ahead side by side.
@@ -223,6 +244,9 @@ impl CatalogBuilder {
             script.warnings = Diagnostics::new(warnings, engine.sources());
             rule_files = engine.sources().ids().skip(library_files).collect();
             loaded = load(engine.sources_mut());
+        }
+        if watch.is_stopped() {
+            return Err(Diagnostics::new(vec![Watch::interruption()], engine.sources()));
         }
         within_limits(&loaded, engine.sources())?;
         Ok(Prepared { engine, library, script, rule_files, loaded })

@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 const STATED: [(&str, usize); 3] = [("synonym", 2), ("violation", 4), ("violation_hint", 2)];
 
 /// A warning for each undeclared predicate that no rule reads, and that is nearly one of [`STATED`].
-pub(super) fn misspelt(engine: &Engine) -> Vec<Diagnostic> {
+pub(crate) fn misspelt(engine: &Engine) -> Vec<Diagnostic> {
     let own = engine.predicates().filter(|predicate| !predicate.is_library() && predicate.columns().is_none());
     let warnings = own.filter_map(|predicate| {
         let name = predicate.name();

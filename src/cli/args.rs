@@ -223,7 +223,7 @@ impl Options {
     pub fn catalog(&self, paths: &[PathBuf]) -> CatalogBuilder {
         let cache = self.import_cache.clone().or_else(user_cache);
         let remote = self.allow_remote.then(|| RemoteOptions { cache, ..RemoteOptions::default() });
-        let builder = Catalog::builder()
+        let builder = super::progress::watched(Catalog::builder())
             .budget(self.budget(Budget::default().tuples))
             .facts_folder(self.facts_dir.clone().unwrap_or_default())
             .imports(ImportOptions { map: self.import_map.clone(), roots: self.import_root.clone(), remote });

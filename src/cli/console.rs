@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Outcome;
 use super::digest::digest;
@@ -49,7 +50,31 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-pub(super) type Stdout = BufWriter<Screened<StdoutLock<'static>>>;
+/// Set from Ctrl-C in the REPL until its next prompt.
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn set_interrupted(is_set: bool) {
+    INTERRUPTED.store(is_set, Ordering::Relaxed);
+}
+
+pub(super) fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// A writer that fails after Ctrl-C.
+pub(super) struct Interruptible<W>(pub W);
+
+impl<W: Write> Write for Interruptible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if is_interrupted() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub(super) type Stdout = BufWriter<Interruptible<Screened<StdoutLock<'static>>>>;
 
 pub(super) fn print(write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<()> {
     print_to(Screened::new(io::stdout().lock()), write)
@@ -64,9 +89,14 @@ pub(super) fn print_styled(styled: impl Display, plain: impl Display) -> Outcome
 }
 
 fn print_to(stdout: Screened<StdoutLock<'static>>, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, stdout);
+    let mut out = BufWriter::with_capacity(1 << 16, Interruptible(stdout));
     write(&mut out).and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ if is_interrupted() => {
+            // Part of a line may be on the screen, or waiting to go there.
+            _ = io::stdout().write_all(b"\n");
+            Diagnostic::error("interrupted", "the output was interrupted").into()
+        }
         _ => Diagnostic::error("unwritable-file", format!("cannot write to standard output: {cause}")).into(),
     })
 }

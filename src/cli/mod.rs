@@ -18,6 +18,7 @@ mod picture;
 mod place;
 mod plan;
 mod profile;
+mod progress;
 mod query;
 mod repl;
 mod resolve;

@@ -47,4 +47,6 @@ pub(crate) use facts::StatedFact;
 pub use profile::RuleProfile;
 pub use program::{Column, Predicate, Type};
 pub use query::{Action, Query, Script};
+#[cfg(feature = "cli")]
+pub(crate) use syntax::tokens::{Token, TokenKind, tokens};
 pub use value::{Scalar, Value};

@@ -100,6 +100,12 @@ impl Value {
         }
     }
 
+    /// Any text as a rule would spell it between double quotes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn quoted(text: &str) -> String {
+        fmt::from_fn(|f| write_quoted(f, text)).to_string()
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Value::Bool(_) => 0,

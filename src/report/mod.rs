@@ -15,7 +15,7 @@ use std::io::{self, Write};
 
 pub(crate) use self::findings::{to_json as finding_json, write_json as write_findings_json, write_sarif};
 pub(crate) use self::separated::write_output_file;
-pub(crate) use self::table::write_columns;
+pub(crate) use self::table::{Room, counted, shortened, write_columns, write_fitted};
 use crate::datalog::Answers;
 pub(crate) use crate::diagnostic::printable;
 

@@ -14,7 +14,7 @@ use super::inputs::{self, Content, Request, Role};
 use super::packages::{self, Package, Packages};
 use super::profiles::Profiles;
 use super::unit::{Import, Unit};
-use super::{Input, Other, Recogniser, csar, dcc, neighbours, normative, remote, xml};
+use super::{Input, Other, Recogniser, Watch, csar, dcc, neighbours, normative, remote, xml};
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, SourceFile, Sources, Span};
 
@@ -102,6 +102,7 @@ pub(super) fn gather(
     inputs: &[Input],
     options: &ImportOptions,
     recognise: Recogniser,
+    watch: &Watch<'_>,
     sources: &mut Sources,
 ) -> Vec<File> {
     let texts = inputs.iter().filter_map(|input| match input {
@@ -116,8 +117,12 @@ pub(super) fn gather(
     let mut packages = None;
     while !gathering.wave.is_empty() {
         gathering.candidates.reserve(gathering.wave.len());
-        for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, recognise, sources) {
+        for (candidate, leads) in read(std::mem::take(&mut gathering.wave), &locator, recognise, watch, sources) {
             gathering.follow(candidate, leads);
+        }
+        if watch.is_stopped() {
+            gathering.candidates.truncate(BUILT_IN + 1);
+            break;
         }
         if gathering.wave.is_empty() && !gathering.packages.is_empty() {
             let loaded = gathering.candidates.iter().map(|candidate| &candidate.file);
@@ -337,10 +342,14 @@ fn read(
     wave: Vec<(Request, usize)>,
     locator: &Locator<'_>,
     recognise: Recogniser,
+    watch: &Watch<'_>,
     sources: &mut Sources,
 ) -> Vec<(Candidate, Leads)> {
+    watch.count(wave.len(), 0);
+    let is_skipped = |request: &Request| watch.is_stopped() && !matches!(request.home, Home::Program);
     let open = |(mut request, depth): (Request, usize)| {
         let text = match std::mem::replace(&mut request.content, Content::Unread) {
+            _ if is_skipped(&request) => Err(Watch::interruption()),
             Content::Unread => fetch(&request.path, &request.home, locator.options),
             Content::InMemory(text) => Ok(text),
             Content::Unreadable(error) => Err(*error),
@@ -370,6 +379,8 @@ fn read(
     };
     let registered: Vec<_> = opened.into_iter().map(register).collect();
     let lower = |(request, depth, text): (Request, usize, Result<(FileId, Arc<SourceFile>), _>)| {
+        watch.count(0, 1);
+        let text = if is_skipped(&request) { Err((Watch::interruption(), Claim::Declared)) } else { text };
         let path = text.as_ref().ok().and_then(|(_, text)| text.path()).filter(|_| request.is_named);
         let folder = path.and_then(Path::parent).map(Path::to_owned);
         let (name, id, (mut unit, claim)) = match text {

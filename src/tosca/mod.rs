@@ -21,6 +21,7 @@ mod neighbours;
 mod normative;
 mod packages;
 mod profiles;
+mod progress;
 mod quantity;
 mod remote;
 mod scope;
@@ -45,6 +46,8 @@ pub(crate) use self::imports::{is_url, tidy};
 pub(crate) use self::layout::Layout;
 #[cfg(feature = "cli")]
 pub(crate) use self::layout::Tie;
+pub use self::progress::Progress;
+pub(crate) use self::progress::{Watch, Watcher};
 pub(crate) use self::quantity::{amount_of, define_quantities};
 pub use self::remote::RemoteOptions;
 #[cfg(feature = "cli")]
@@ -98,8 +101,14 @@ pub(crate) struct Loaded {
 }
 
 /// Loads `inputs` and all that they import. The same inputs give the same result, in the same order.
-pub(crate) fn load(inputs: &[Input], options: &ImportOptions, recognise: Recogniser, sources: &mut Sources) -> Loaded {
-    load_for(Purpose::Answers, inputs, options, recognise, sources)
+pub(crate) fn load(
+    inputs: &[Input],
+    options: &ImportOptions,
+    recognise: Recogniser,
+    watch: &Watch<'_>,
+    sources: &mut Sources,
+) -> Loaded {
+    load_for(Purpose::Answers, inputs, options, recognise, watch, sources)
 }
 
 /// Like [`load`], but a file with errors still gives what facts it can, and every finding is listed at its place.
@@ -107,9 +116,10 @@ pub(crate) fn load_to_check(
     inputs: &[Input],
     options: &ImportOptions,
     recognise: Recogniser,
+    watch: &Watch<'_>,
     sources: &mut Sources,
 ) -> Loaded {
-    load_for(Purpose::Check, inputs, options, recognise, sources)
+    load_for(Purpose::Check, inputs, options, recognise, watch, sources)
 }
 
 fn load_for(
@@ -117,9 +127,11 @@ fn load_for(
     inputs: &[Input],
     options: &ImportOptions,
     recognise: Recogniser,
+    watch: &Watch<'_>,
     sources: &mut Sources,
 ) -> Loaded {
-    let mut files = files::gather(inputs, options, recognise, sources);
+    let mut files = files::gather(inputs, options, recognise, watch, sources);
+    watch.report(Progress::Linking);
     let others = files.iter_mut().filter_map(|file| file.other.take()).collect();
     let mut soundness = Soundness::of_files(&files, purpose);
     let resolution = Resolution::new(&files, &soundness);

@@ -20,6 +20,7 @@ mod place;
 mod plan;
 mod profile;
 mod query;
+mod repl;
 mod resolve;
 mod roles;
 mod rules;

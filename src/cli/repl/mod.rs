@@ -1,63 +1,79 @@
-//! The REPL: gathers lines into statements and commands, from a terminal or from a pipe.
+//! The REPL: acts on statements and commands, from a terminal or from a pipe.
 
+mod builtins;
+mod commands;
+mod complete;
+mod cursor;
+mod editor;
+mod entry;
 mod help;
+mod highlight;
+mod output;
+mod save;
 mod state;
 mod terminal;
+mod written;
 
+use std::env;
 use std::io::{self, BufRead, IsTerminal};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::entry::{Entry, Gatherer};
 use self::state::State;
 use super::Outcome;
 use super::args::Options;
-use super::console::{Failure, Status, diagnose, note};
+use super::console::{Failure, Status, diagnose, is_interrupted, note};
 use super::profile::inspect;
-use crate::datalog::Engine;
+use crate::datalog::{Engine, tokens};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::source::SourceFile;
 
-const COMMANDS: [&str; 9] =
-    [":help", ":load", ":plan", ":predicates", ":profile", ":quit", ":reload", ":retract", ":why"];
 const INPUT: &str = "<stdin>";
+/// Lets `:output` and `:save` replace a file.
+const FORCE: &str = "--force";
 
 pub(super) fn run(paths: &[PathBuf], options: &Options) -> Outcome {
-    let interactive = io::stdin().is_terminal();
-    let mut repl = Repl {
+    let repl = Repl {
         state: State::open(paths, options)?,
-        interactive,
-        entry: String::new(),
-        lines: 0,
+        gatherer: Gatherer::default(),
         waiting: Vec::new(),
+        added: None,
         failed: false,
         quit: false,
     };
-    repl.attempt(|repl| repl.state.perform_script())?;
-    if interactive { terminal::run(&mut repl).map(|()| Status::Done) } else { repl.read_pipe() }
+    if io::stdin().is_terminal() { terminal::run(repl).map(|()| Status::Done) } else { repl.read_pipe() }
 }
 
 struct Repl<'a> {
     state: State<'a>,
-    interactive: bool,
-    /// The lines of a statement that is not finished yet.
-    entry: String,
-    lines: usize,
-    /// Piped rules that use a predicate which is not defined yet, with their lines. Order never matters, so they get
-    /// until the next query or command. At a terminal the error is given at once, since it is likely a typing slip.
+    gatherer: Gatherer,
+    /// Rules that use a predicate which is not defined yet, with their lines. Order never matters, so they get until
+    /// the next query or command, or the end of what was entered at once.
     waiting: Vec<(Arc<SourceFile>, RangeInclusive<usize>)>,
+    /// At a terminal, how many facts and rules have come of what was just entered.
+    added: Option<usize>,
     failed: bool,
     quit: bool,
 }
 
-/// The first word of a command, and the rest.
-fn split_command(entry: &str) -> Option<(&str, &str)> {
-    let entry = entry.trim();
-    entry.starts_with(':').then(|| entry.split_once(char::is_whitespace).unwrap_or((entry, "")))
+/// The path that a command's argument names. Quotes are optional, and `~/` is the home folder.
+fn typed_path(argument: &str) -> PathBuf {
+    let path = argument.trim_matches(['"', '\'']);
+    path.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest))).unwrap_or_else(|| path.into())
+}
+
+/// A command's argument without the `--force` at either end, and whether there was one.
+fn without_force(argument: &str) -> (&str, bool) {
+    let before = argument.strip_prefix(FORCE).filter(|rest| rest.is_empty() || rest.starts_with(' '));
+    let rest = before.or_else(|| argument.strip_suffix(FORCE).filter(|rest| rest.ends_with(' ')));
+    (rest.unwrap_or(argument).trim(), rest.is_some())
 }
 
 impl Repl<'_> {
-    fn read_pipe(&mut self) -> Outcome {
+    fn read_pipe(mut self) -> Outcome {
+        self.attempt(|repl| repl.state.perform_script())?;
         for line in io::stdin().lock().lines() {
             let line = line.map_err(|cause| Diagnostic::unreadable(Path::new(INPUT), &cause))?;
             self.feed(line.trim_start_matches('\u{feff}'))?;
@@ -65,48 +81,49 @@ impl Repl<'_> {
                 break;
             }
         }
-        self.submit()?;
-        self.settle()?;
+        self.finish()?;
+        self.state.output.close();
         Ok(if self.failed { Status::Failed } else { self.state.status() })
     }
 
-    /// Takes one line, and acts once it finishes an entry.
-    fn feed(&mut self, line: &str) -> Outcome<()> {
-        let in_comment = self.entry.rfind("/*") > self.entry.rfind("*/");
-        if !in_comment && split_command(line).is_some_and(|(name, _)| COMMANDS.contains(&name)) {
-            self.submit()?;
-        }
-        self.lines += 1;
-        self.entry.push_str(line);
-        self.entry.push('\n');
-        let documents_next = line.trim_start().starts_with("///");
-        let unfinished = match split_command(&self.entry) {
-            // A whole fact, which is what `:-` could follow, may do without its full stop.
-            Some((":retract" | ":why" | ":plan" | ":profile", text)) => {
-                Engine::is_unfinished(text) && !Engine::is_unfinished(&format!("{text}\n:-"))
+    /// Acts on all that was typed or pasted before Enter. Ctrl-C drops the rest of it.
+    fn enter(&mut self, text: &str) -> Outcome<()> {
+        self.added = Some(0);
+        for line in text.split('\n') {
+            if !self.quit && !is_interrupted() {
+                self.feed(line)?;
             }
-            Some(_) => false,
-            None => documents_next || Engine::is_unfinished(&self.entry),
-        };
-        if unfinished { Ok(()) } else { self.submit() }
+        }
+        self.finish()?;
+        // A question that ends with a full stop, as it would in Prolog, is a fact here.
+        match self.added {
+            None | Some(0) => {}
+            Some(1) => note("added 1 fact or rule"),
+            Some(count) => note(&format!("added {count} facts or rules")),
+        }
+        Ok(())
     }
 
-    fn submit(&mut self) -> Outcome<()> {
-        let entry = std::mem::take(&mut self.entry);
-        if entry.trim().is_empty() {
-            return Ok(());
-        }
-        if let Some((name, argument)) = split_command(&entry) {
+    fn feed(&mut self, line: &str) -> Outcome<()> {
+        self.gatherer.feed(line).into_iter().try_for_each(|entry| self.submit(entry))
+    }
+
+    fn finish(&mut self) -> Outcome<()> {
+        self.gatherer.finish().into_iter().try_for_each(|entry| self.submit(entry))?;
+        self.settle()
+    }
+
+    fn submit(&mut self, Entry { text, lines }: Entry) -> Outcome<()> {
+        if let Some((name, argument)) = commands::split(&text) {
             self.settle()?;
             return self.attempt(|repl| repl.command(name, argument.trim()));
         }
-        let lines = self.lines + 1 - entry.lines().count()..=self.lines;
-        let Some(action) = Engine::first_action(&entry) else { return self.add(entry, lines, !self.interactive) };
+        let Some(action) = Engine::first_action(&text) else { return self.add(text, lines, true) };
         if self.waiting.is_empty() {
-            return self.add(entry, lines, false);
+            return self.add(text, lines, false);
         }
         // What stands before the query may be what the waiting rules need. Blanks keep the query in its place.
-        let (front, back) = entry.split_at(action);
+        let (front, back) = text.split_at(action);
         self.add(front.to_owned(), lines.clone(), true)?;
         self.settle()?;
         self.add(front.replace(|character| character != '\n', " ") + back, lines, false)
@@ -114,7 +131,7 @@ impl Repl<'_> {
 
     fn add(&mut self, entry: String, lines: RangeInclusive<usize>, may_wait: bool) -> Outcome<()> {
         let file = Arc::new(SourceFile::new(INPUT, entry).starting_at_line(*lines.start()));
-        self.attempt(|repl| match repl.state.add(vec![Arc::clone(&file)]) {
+        self.attempt(|repl| match repl.accept(vec![Arc::clone(&file)]) {
             Err(Failure::Diagnostics(errors)) if may_wait && only_unknown_predicates(&errors) => {
                 repl.waiting.push((file, lines));
                 Ok(())
@@ -123,11 +140,19 @@ impl Repl<'_> {
         })
     }
 
+    fn accept(&mut self, files: Vec<Arc<SourceFile>>) -> Outcome<()> {
+        self.state.add(files.clone())?;
+        if let Some(added) = &mut self.added {
+            *added += files.iter().flat_map(|file| tokens(file.text())).filter(|token| token.text == ".").count();
+        }
+        Ok(())
+    }
+
     /// Adds the waiting rules together, less those that still have errors.
     fn settle(&mut self) -> Outcome<()> {
         while !self.waiting.is_empty() {
             let mut waiting = std::mem::take(&mut self.waiting);
-            match self.state.add(waiting.iter().map(|(file, _)| Arc::clone(file)).collect()) {
+            match self.accept(waiting.iter().map(|(file, _)| Arc::clone(file)).collect()) {
                 Err(Failure::Diagnostics(errors)) => {
                     self.failed = true;
                     diagnose(&errors);
@@ -160,29 +185,42 @@ impl Repl<'_> {
     }
 
     fn command(&mut self, name: &str, argument: &str) -> Outcome<()> {
-        let usage = |help: &str| Diagnostic::error("usage", format!("`{name}` needs an argument")).help(help).into();
-        match (name, argument) {
-            (":help" | ":h" | ":?", "") => help::overview(),
-            (":help" | ":h" | ":?", predicate) => help::predicate(self.state.engine(), predicate),
-            (":predicates", _) => help::predicates(self.state.engine()),
-            (":load", "") => Err(usage("name a file or a folder: `:load examples/catalog`")),
-            (":load", path) => self.state.load(Path::new(path.trim_matches(['"', '\'']))),
-            (":reload", _) => self.state.reload(),
-            (":retract", "") => Err(usage("give a fact or a rule: `:retract synonym(cpus, _).`")),
-            (":retract", statement) => self.state.retract(statement),
-            (":why", "") => Err(usage("give a fact: `:why matches(redis, \"shop.nodes.Cache\", plugin)`")),
-            (":why", fact) => self.state.explain(fact),
-            (":plan" | ":profile", "") => Err(usage("give a query: `:profile matches(S, N, Level)?`")),
-            (":plan" | ":profile", query) => inspect(self.state.engine(), query, name == ":plan"),
-            (":quit" | ":q" | ":exit", _) => {
-                self.quit = true;
-                Ok(())
+        let Some(command) = commands::find(name) else {
+            let error = Diagnostic::error("usage", format!("unknown command `{name}`"));
+            return Err(error.help("`:help` lists the commands").suggest(name, commands::names()).into());
+        };
+        let (state, (file, force)) = (&mut self.state, without_force(argument));
+        match (command.name, argument) {
+            _ if file.is_empty() && command.argument.starts_with(char::is_alphabetic) => {
+                let error = Diagnostic::error("usage", format!("`{name}` needs an argument"));
+                return Err(error.help(format!("for example, `{}`", command.example)).into());
             }
-            _ => {
-                let error = Diagnostic::error("usage", format!("unknown command `{name}`"));
-                Err(error.help("`:help` lists the commands").suggest(name, COMMANDS).into())
+            (":help", "") => help::overview()?,
+            (":help", topic) => help::topic(state.engine(), topic)?,
+            (":predicates", filter) => help::predicates(state.engine(), filter)?,
+            (":rules", predicate) => help::rules(state.engine(), predicate)?,
+            (":why", fact) => state.explain(fact)?,
+            (":load", path) => state.load(&typed_path(path))?,
+            (":reload", _) => state.reload()?,
+            (":findings", _) => state.show_findings(),
+            (":retract", statement) => state.retract(statement)?,
+            (":save", _) => state.save(&typed_path(file), force)?,
+            (":format", format) => state.output.set_format(format)?,
+            (":output", _) if matches!(file, "" | "-" | "stdout") => state.output.close(),
+            (":output", _) => state.open_output(&typed_path(file), force)?,
+            (":all", _) => state.show_all()?,
+            (":limit", limit) => state.output.set_limit(limit)?,
+            (":time", "on" | "off") => state.output.is_timed = argument == "on",
+            (":time", "") => {
+                state.output.is_timed ^= true;
+                note(if state.output.is_timed { "timing is on" } else { "timing is off" });
             }
+            (":time", query) => state.time(query)?,
+            (":plan" | ":profile", query) => inspect(state.engine(), query, name == ":plan")?,
+            (":quit", _) => self.quit = true,
+            (name, _) => unreachable!("`{name}` is in the table of commands"),
         }
+        Ok(())
     }
 }
 

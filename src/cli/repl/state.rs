@@ -6,16 +6,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::output::{Output, screen};
+use super::save::Saver;
+use super::written::Written;
+use crate::catalog::slips::misspelt;
 use crate::catalog::{Catalog, is_rule_file, read};
 use crate::cli::Outcome;
 use crate::cli::args::Options;
 use crate::cli::console::{Status, diagnose, note, report_loading};
 use crate::cli::explain::explain;
+use crate::cli::progress::during;
 use crate::cli::run::perform;
 use crate::datalog::{Action, Engine, Interrupter, Script};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::report::Format;
-use crate::source::SourceFile;
+use crate::report::{Format, counted};
+use crate::source::{SourceFile, Span};
 
 /// A rule that wakes late drops the results above it. Past this much input, that costs more than waking every rule.
 const LARGE_BYTES: usize = 2 << 20;
@@ -30,8 +35,10 @@ enum Edit {
 impl Edit {
     fn apply(&self, engine: &mut Engine) -> Result<Script, Diagnostics> {
         match self {
+            // An `.input` may take long.
+            Edit::Typed(files) if screen().is_some() => during(|| engine.load(files.iter().cloned())),
             Edit::Typed(files) => engine.load(files.iter().cloned()),
-            Edit::RuleFile(path) => engine.load([read(path)?]),
+            Edit::RuleFile(path) => during(|| engine.load([read(path)?])),
             Edit::Retraction(statement) => engine.retract(statement).map(|_| Script::default()),
         }
     }
@@ -42,14 +49,23 @@ pub(super) struct State<'a> {
     paths: Vec<PathBuf>,
     edits: Vec<Edit>,
     catalog: Catalog,
+    saved: Written,
+    pub output: Output,
     pub interrupter: Interrupter,
 }
 
 impl<'a> State<'a> {
     pub fn open(paths: &[PathBuf], options: &'a Options) -> Outcome<Self> {
         let catalog = options.catalog(paths).load()?;
-        let mut state =
-            Self { options, paths: paths.to_vec(), edits: Vec::new(), catalog, interrupter: Interrupter::default() };
+        let mut state = Self {
+            options,
+            paths: paths.to_vec(),
+            edits: Vec::new(),
+            catalog,
+            saved: Written::by(":save"),
+            output: Output::new(options.format),
+            interrupter: Interrupter::default(),
+        };
         state.adopt()?;
         Ok(state)
     }
@@ -64,6 +80,13 @@ impl<'a> State<'a> {
         Ok(())
     }
 
+    pub fn show_findings(&self) {
+        diagnose(self.catalog.findings());
+        if self.catalog.findings().is_empty() {
+            note("loading found nothing wrong");
+        }
+    }
+
     pub fn engine(&mut self) -> &mut Engine {
         self.catalog.engine()
     }
@@ -75,7 +98,36 @@ impl<'a> State<'a> {
     /// Runs the queries and outputs of the rule files named at the start.
     pub fn perform_script(&mut self) -> Outcome<()> {
         let actions = self.catalog.script().actions.clone();
-        perform(self.catalog.engine(), &actions, self.options)
+        self.perform(&actions)
+    }
+
+    fn perform(&mut self, actions: &[Action]) -> Outcome<()> {
+        let settings = (self.options, self.output.format);
+        perform(self.catalog.engine(), actions, settings, |engine, query, several| {
+            self.output.ask(engine, query, several)
+        })
+    }
+
+    /// Answers one query, and says how long that took.
+    pub fn time(&mut self, query: &str) -> Outcome<()> {
+        let action = Action::Query(self.engine().prepare(query)?);
+        let was_timed = std::mem::replace(&mut self.output.is_timed, true);
+        let outcome = self.perform(&[action]);
+        self.output.is_timed = was_timed;
+        outcome
+    }
+
+    pub fn open_output(&mut self, path: &Path, force: bool) -> Outcome<()> {
+        self.output.open(path, force, self.catalog.engine().sources())
+    }
+
+    pub fn show_all(&mut self) -> Outcome<()> {
+        self.output.show_last(self.catalog.engine().sources())
+    }
+
+    pub fn save(&mut self, path: &Path, force: bool) -> Outcome<()> {
+        let Self { catalog, paths, options, saved, .. } = self;
+        Saver { engine: catalog.engine(), paths, options, written: saved }.save(path, force)
     }
 
     /// Adds typed statements, and runs their queries.
@@ -84,13 +136,20 @@ impl<'a> State<'a> {
     }
 
     fn edit(&mut self, edit: Edit) -> Outcome<()> {
+        let known = self.engine().sources().ids().len();
         let script = edit.apply(self.engine())?;
         // A query that is not kept cannot get in the way of a reload that removes its predicate.
         if !script.only_asks || matches!(edit, Edit::RuleFile(_)) {
             self.edits.push(edit);
         }
         diagnose(&script.warnings);
-        perform(self.catalog.engine(), &script.actions, self.options)
+        if screen().is_some() {
+            let engine = self.catalog.engine();
+            let is_new = |span: Span| engine.sources().ids().skip(known).any(|file| file == span.file());
+            let slips = misspelt(engine).into_iter().filter(|slip| slip.span().is_some_and(is_new));
+            diagnose(&Diagnostics::new(slips.collect(), engine.sources()));
+        }
+        self.perform(&script.actions)
     }
 
     pub fn retract(&mut self, statement: &str) -> Outcome<()> {
@@ -107,7 +166,7 @@ impl<'a> State<'a> {
     }
 
     pub fn explain(&mut self, fact: &str) -> Outcome<()> {
-        explain(&mut self.catalog, fact, None, self.options.format == Some(Format::Json))
+        explain(&mut self.catalog, fact, None, self.output.format == Some(Format::Json))
     }
 
     pub fn load(&mut self, path: &Path) -> Outcome<()> {
@@ -128,7 +187,7 @@ impl<'a> State<'a> {
     /// Reads every file again, and runs the queries in them. What was typed stays.
     pub fn reload(&mut self) -> Outcome<()> {
         let actions = self.rebuild(self.paths.clone())?;
-        perform(self.catalog.engine(), &actions, self.options)
+        self.perform(&actions)
     }
 
     /// Returns the queries and outputs of the rule files.
@@ -143,8 +202,10 @@ impl<'a> State<'a> {
             }
         }
         (self.catalog, self.paths) = (catalog, paths);
+        // Until the catalog is adopted, a Ctrl-C that came too late for the load cannot spoil the count.
+        let summary = self.summary();
         self.adopt()?;
-        note(&self.summary());
+        note(&summary);
         Ok(actions)
     }
 
@@ -152,7 +213,6 @@ impl<'a> State<'a> {
         // The user may have declared these names for something else.
         let mut count = |query: &str| self.catalog.query(query).map_or(0, |answers| answers.len());
         let (services, types) = (count("service_file(S, _)"), count("tosca_type(T, node), not builtin_type(T)"));
-        let plural = |count: usize| if count == 1 { "" } else { "s" };
-        format!("{services} service{} and {types} node type{} loaded", plural(services), plural(types))
+        format!("{} and {} loaded", counted(services, "service"), counted(types, "node type"))
     }
 }

@@ -1,12 +1,17 @@
 //! The engine's one entry type. Every change is checked in full before any of it takes effect.
 
 mod asking;
+#[cfg(feature = "cli")]
+mod browse;
 mod leftovers;
 mod rows;
+#[cfg(feature = "cli")]
+mod transcript;
 mod waking;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,7 +37,7 @@ use super::syntax::ast::Statement;
 use super::value::Value;
 use super::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{FileId, SourceFile, Sources};
+use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// Facts and rules, and the results that queries have derived from them so far. It knows nothing of TOSCA.
 ///
@@ -66,6 +71,16 @@ pub struct Engine {
     evaluated: FixedBitSet,
     leftovers: Leftovers,
     stand_ins: StandIns,
+    journal: Journal,
+}
+
+/// The texts that the user has added, and what was taken back of them.
+#[derive(Default)]
+struct Journal {
+    /// For each load that added something: the places among the sources of all that it read, and the files it was given.
+    loads: Vec<(Range<usize>, Vec<Arc<SourceFile>>)>,
+    /// Where each retracted fact or rule was stated.
+    retracted: Vec<Span>,
 }
 
 impl fmt::Debug for Engine {
@@ -100,8 +115,9 @@ impl Engine {
 
     fn load_into(&mut self, namespace: Namespace, files: Vec<Arc<SourceFile>>) -> Result<Script, Diagnostics> {
         let (known, mut only_asks) = (self.program.clone(), false);
+        let first = self.sources.ids().len();
         let Change { program, facts, actions, diagnostics } = self.change(namespace, |loader| {
-            loader.load(files);
+            loader.load(files.clone());
             let Change { program, facts, .. } = &loader.change;
             only_asks = facts.is_empty() && program.is_unchanged_since(&known);
             // A cycle through the library must show now, whatever facts there will be.
@@ -109,6 +125,9 @@ impl Engine {
             loader.wake(added.collect(), None, &mut FixedBitSet::new());
         })?;
         self.commit(program, facts).map_err(|error| self.report(error))?;
+        if namespace == Namespace::User && !only_asks {
+            self.journal.loads.push((first..self.sources.ids().len(), files));
+        }
         Ok(Script { actions, warnings: Diagnostics::new(diagnostics, &self.sources), only_asks })
     }
 
@@ -151,13 +170,17 @@ impl Engine {
         match retraction {
             Retraction::Facts(_, pattern) => {
                 let fits = |(id, wanted): (&_, &Option<_>)| wanted.is_none_or(|wanted| wanted == *id);
-                Ok(self.remove_facts(predicate, |row| row.iter().zip(&pattern).all(fits)))
+                let goes = |row: &[_]| row.iter().zip(&pattern).all(fits);
+                let rows = self.evaluator.database.facts(predicate).into_iter().flat_map(|log| log.rows(pattern.len()));
+                self.journal.retracted.extend(rows.filter(|(row, _)| goes(row)).map(|(_, origin)| origin));
+                Ok(self.remove_facts(predicate, goes))
             }
             Retraction::Rule(clause) => {
                 let mut program = self.program.clone();
-                program.clauses.retain(|other| *other != clause);
-                let removed = self.program.clauses.len() - program.clauses.len();
-                self.commit(program, BTreeMap::new()).map(|()| removed.min(1)).map_err(|error| self.report(error))
+                let removed: Vec<_> = program.clauses.extract_if(.., |other| *other == clause).collect();
+                self.commit(program, BTreeMap::new()).map_err(|error| self.report(error))?;
+                self.journal.retracted.extend(removed.iter().map(|clause| clause.rules[0].origin.place.0));
+                Ok(removed.len().min(1))
             }
         }
     }

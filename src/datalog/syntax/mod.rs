@@ -5,6 +5,8 @@ mod error;
 mod grammar;
 mod outline;
 mod parser;
+#[cfg(feature = "cli")]
+pub(super) mod tokens;
 mod tree;
 
 pub(crate) use grammar::Node;

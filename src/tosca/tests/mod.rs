@@ -19,7 +19,7 @@ mod xml;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{ImportOptions, Input, Loaded, load};
+use super::{ImportOptions, Input, Loaded, Watcher, load};
 use crate::datalog::{Facts, Value};
 use crate::source::{SourceFile, Sources};
 
@@ -32,7 +32,7 @@ struct Outcome {
 
 fn run(inputs: &[Input], options: &ImportOptions) -> Outcome {
     let mut sources = Sources::default();
-    Outcome { loaded: load(inputs, options, |_| None, &mut sources), sources }
+    Outcome { loaded: load(inputs, options, |_| None, &Watcher::default().start(), &mut sources), sources }
 }
 
 /// Loads named texts as they stand.
