@@ -93,7 +93,7 @@ pub enum ErrorKind {
     Budget,
     /// A query was stopped by an [`Interrupter`](crate::Interrupter).
     Interrupted,
-    /// An input is too large or too deeply nested to be read.
+    /// An input passes a limit of its reader, as on its size or its nesting.
     Limit,
     /// Anything else, such as a finding in a template. A later version may give it a kind of its own.
     Other,
@@ -235,7 +235,9 @@ impl Diagnostic {
             "evaluation" => ErrorKind::Evaluation,
             "budget" => ErrorKind::Budget,
             "interrupted" => ErrorKind::Interrupted,
-            "too-complex" | "too-deep" | "too-large" | "alias-limit" => ErrorKind::Limit,
+            "too-complex" | "too-deep" | "too-large" | "alias-limit" | "several-documents" | "xml-dtd" => {
+                ErrorKind::Limit
+            }
             _ => ErrorKind::Other,
         }
     }

@@ -12,6 +12,9 @@ use crate::datalog::interner::Id;
 /// How many answers a sample remembers. Each new constant of a query is a new question.
 const MAX_ANSWERS: usize = 4096;
 
+/// After this many questions, sorting the sample costs less than reading all of it for each.
+const MANY_ANSWERS: usize = 16;
+
 /// What a lookup by some constants and some bound columns finds.
 #[derive(Clone, Copy)]
 pub(crate) struct Measure {
@@ -27,6 +30,8 @@ pub(crate) struct Sample {
     population: usize,
     /// By the hash of the question. A clash could only spoil a guess.
     answers: HashMap<u64, Measure>,
+    /// For a column, the numbers of the rows in the order of its values.
+    orders: HashMap<usize, Vec<usize>>,
 }
 
 fn has(row: &[Id], constants: &[(usize, Id)]) -> bool {
@@ -57,7 +62,7 @@ impl Sample {
             }
             passed += run.len() / width;
         }
-        Self { width, cells, population, answers: HashMap::new() }
+        Self { width, cells, population, answers: HashMap::new(), orders: HashMap::new() }
     }
 
     /// Whether it is certain that no row has these constants.
@@ -78,7 +83,19 @@ impl Sample {
             bound.iter().fold(0, |key: u64, &column| key.wrapping_mul(0x1_0000_01b3).wrapping_add(row[column].into()))
         };
         let mut keys = Vec::with_capacity(size);
-        keys.extend(sampled.filter(|row| has(row, constants)).map(key));
+        match constants.first().filter(|_| self.answers.len() >= MANY_ANSWERS) {
+            Some(&(column, id)) => {
+                let row = |number: &usize| &self.cells[number * self.width..][..self.width];
+                let order = self.orders.entry(column).or_insert_with(|| {
+                    let mut order = Vec::from_iter(0..size);
+                    order.sort_unstable_by_key(|number| row(number)[column]);
+                    order
+                });
+                let from = order[order.partition_point(|number| row(number)[column] < id)..].iter().map(row);
+                keys.extend(from.take_while(|row| row[column] == id).filter(|row| has(row, constants)).map(key));
+            }
+            None => keys.extend(sampled.filter(|row| has(row, constants)).map(key)),
+        }
         keys.sort_unstable();
         let sizes: Vec<f64> = keys.chunk_by(u64::eq).map(|group| group.len() as f64).collect();
         let matching: f64 = sizes.iter().sum();
@@ -99,5 +116,22 @@ impl Sample {
         }
         self.answers.insert(question, answer);
         answer
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Sample;
+
+    #[test]
+    fn a_sample_that_was_asked_much_answers_as_a_new_one() {
+        let cells: Vec<u32> = (0..3000).flat_map(|row| [row / 100, row % 7, row % 50]).collect();
+        let mut used = Sample::new(&[&cells], 3);
+        for id in 0..60 {
+            for constants in [&[(0, id)][..], &[(2, id)], &[(1, id % 8), (2, id)]] {
+                let (new, old) = (Sample::new(&[&cells], 3).measure(constants, &[1]), used.measure(constants, &[1]));
+                assert_eq!((new.fanout, new.keys), (old.fanout, old.keys), "{constants:?}");
+            }
+        }
     }
 }
