@@ -1,10 +1,9 @@
 //! `toscalog conform`: whether one management protocol can replace another. Also the `--conform` of `match`.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::args::{Options, formats};
-use super::console::{Status, Stdout, print_verdict, report_loading};
+use super::console::{Status, print_verdict, report_loading};
 use super::{Outcome, picture};
 use crate::catalog::conformance::PROTOCOLS;
 use crate::catalog::{Catalog, Coverage, ProtocolMatch, Relation};
@@ -88,7 +87,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     if !is_picture {
         let verdicts = catalog.conform(SIDES[0], SIDES[1])?;
         let conforms = verdicts.iter().any(|verdict| verdict.relation == relation && verdict.conforms());
-        return finish(conforms, |out| match arguments.format {
+        return print_verdict(conforms, |out| match arguments.format {
             Some(Format::Json) => report::write_json(&verdicts, out),
             _ => report::write_text(&verdicts, relation, out),
         });
@@ -108,7 +107,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         picture.caption.push(format!("{relation}: conforms, so {}", relation.guarantee()));
     }
     diagrams.into_iter().for_each(|diagram| diagram.draw(&mut picture));
-    finish(example.is_none(), |out| picture::write(&picture, arguments.format.unwrap_or_default(), out))
+    print_verdict(example.is_none(), |out| picture::write(&picture, arguments.format.unwrap_or_default(), out))
 }
 
 /// A search that blows up would run for many minutes under the budget of an ordinary query.
@@ -116,10 +115,6 @@ fn limit_search(catalog: &mut Catalog, options: &Options) -> Outcome<()> {
     let tuples = catalog.search_tuples()?;
     catalog.engine().set_budget(options.budget(tuples));
     Ok(())
-}
-
-fn finish(is_good: bool, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
-    Ok(if print_verdict(is_good, write)? { Status::Done } else { Status::Finding })
 }
 
 /// Reads `full/plugin` and its like.
@@ -149,7 +144,7 @@ pub(super) fn matches(
         listings.retain(|(_, candidates)| !candidates.is_empty());
     }
     let found = listings.iter().flat_map(|(_, candidates)| candidates).any(|candidate| candidate.obstacle.is_none());
-    finish(found || service.or(node_type).is_none(), |out| match is_json {
+    print_verdict(found || service.or(node_type).is_none(), |out| match is_json {
         true => report::write_matches_json(&listings, relation, out),
         false => report::write_matches_text(&listings, relation, out),
     })

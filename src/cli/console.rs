@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Outcome;
@@ -101,12 +102,23 @@ fn print_to(stdout: Screened<StdoutLock<'static>>, write: impl FnOnce(&mut Stdou
     })
 }
 
-/// The verdict stands even if nobody reads to the end.
-pub(super) fn print_verdict(found: bool, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome<bool> {
-    match print(write) {
-        Ok(()) | Err(Failure::ClosedPipe) => Ok(found),
-        Err(failure) => Err(failure),
+/// For a command whose verdict stands even if nobody reads to the end. Says whether all was `printed`.
+pub(super) fn was_read(printed: Outcome<()>) -> Outcome<bool> {
+    match printed {
+        Err(Failure::ClosedPipe) => Ok(false),
+        printed => printed.map(|()| true),
     }
+}
+
+/// Prints a report, and gives the status for whether its verdict `is_good`.
+pub(super) fn print_verdict(is_good: bool, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Outcome {
+    was_read(print(write)).map(|_| if is_good { Status::Done } else { Status::Finding })
+}
+
+/// Ends a job whose errors have been shown, and says that its `output` is as it was.
+pub(super) fn refuse(output: Option<&Path>) -> Status {
+    output.iter().for_each(|path| note(&format!("`{}` was not written", path.display())));
+    Status::Finding
 }
 
 /// A line on standard error.

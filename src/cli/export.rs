@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::args::{Options, formats};
-use super::console::{Status, diagnose, note, print};
+use super::console::{Status, diagnose, note, print, refuse};
 use super::inputs::InputValues;
 use super::subject::Subject;
 use super::{Outcome, files, stages};
@@ -63,19 +63,14 @@ impl Arguments {
         let is_needed = Service::rests_on_errors(&mut catalog, &self.subject.template);
         Ok(if is_needed { None } else { Some((builder.load()?, Status::Finding)) })
     }
-
-    fn refuse(&self) -> Outcome {
-        self.output.iter().for_each(|path| note(&format!("`{}` was not written", path.display())));
-        Ok(Status::Finding)
-    }
 }
 
 pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let Arguments { target, subject, output, inputs, role, workflow, .. } = arguments;
     let mut given = inputs.read()?;
-    let Some((mut catalog, status)) = arguments.load(options)? else { return arguments.refuse() };
+    let Some((mut catalog, status)) = arguments.load(options)? else { return Ok(refuse(output.as_deref())) };
     let Some(mut service) = subject.find(&mut catalog)? else {
-        return arguments.refuse();
+        return Ok(refuse(output.as_deref()));
     };
     role.iter().try_for_each(|role| service.know_role(role))?;
     let mut findings = Findings::default();
@@ -94,7 +89,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
     diagnose(&findings);
     if findings.has_errors() {
-        return arguments.refuse();
+        return Ok(refuse(output.as_deref()));
     }
     if let Some(mut stages) = stages {
         stages.stages.retain(|stage| role.as_ref().is_none_or(|role| *role == stage.role));

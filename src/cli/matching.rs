@@ -68,15 +68,15 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         let subject = [&service, &node_type, &arguments.level].map(Option::as_deref);
         return Ok(status.max(conform::matches(&mut catalog, subject, relation, arguments.report.is_json(), options)?));
     }
-    let found = match (service.as_deref(), node_type.as_deref()) {
+    let verdict = match (service.as_deref(), node_type.as_deref()) {
         (Some(service), Some(node_type)) => arguments.one_pair(&mut catalog, service, node_type)?,
         (Some(service), None) => arguments.one_service(&mut catalog, service)?,
         (None, Some(node_type)) => arguments.one_type(&mut catalog, node_type)?,
-        (None, None) => arguments.overview(&mut catalog, has_services).map(|()| true)?,
+        (None, None) => arguments.overview(&mut catalog, has_services).map(|()| Status::Done)?,
     };
     // The process is about to end, and freeing a large catalog piece by piece would only delay that.
     std::mem::forget(catalog);
-    Ok(if found { status } else { Status::Finding })
+    Ok(status.max(verdict))
 }
 
 fn lines(listing: &Listing, room: Room) -> usize {
@@ -94,7 +94,7 @@ impl Arguments {
         Ok(Survey::new(catalog, subject, self.level.as_deref(), self.misses)?)
     }
 
-    fn one_pair(&self, catalog: &mut Catalog, service: &str, node_type: &str) -> Outcome<bool> {
+    fn one_pair(&self, catalog: &mut Catalog, service: &str, node_type: &str) -> Outcome {
         let level = self.level.as_deref();
         let comparison = catalog.compare(service, node_type, level)?;
         print_verdict(comparison.is_match, |out| match self.report.is_json() {
@@ -103,7 +103,7 @@ impl Arguments {
         })
     }
 
-    fn one_type(&self, catalog: &mut Catalog, name: &str) -> Outcome<bool> {
+    fn one_type(&self, catalog: &mut Catalog, name: &str) -> Outcome {
         let mut survey = self.survey(catalog, [None, Some(name)])?;
         let (mut listing, featureless) = (survey.of_type(name, Extent::Asked)?, survey.is_featureless(name));
         survey.suggest_synonyms(std::slice::from_mut(&mut listing))?;
@@ -115,7 +115,7 @@ impl Arguments {
         })
     }
 
-    fn one_service(&self, catalog: &mut Catalog, service: &str) -> Outcome<bool> {
+    fn one_service(&self, catalog: &mut Catalog, service: &str) -> Outcome {
         let mut survey = self.survey(catalog, [Some(service), None])?;
         let types = survey.types(self.all)?;
         let mut listing = survey.of_service(service, &types.listed)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::args::{Options, TextOrJson};
-use super::console::{Failure, Status, diagnose, print};
+use super::console::{diagnose, print_verdict};
 use super::inputs::InputValues;
 use crate::catalog::{CatalogBuilder, PlacementOptions, is_rule_file};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -62,9 +62,8 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
         return Err(error.help("name the template whose groups the request asks for").into());
     }
     diagnose(&placement.warnings);
-    match print(|out| if report.is_json() { write_json(&placement, out) } else { write_text(&placement, out) }) {
-        // The verdict stands even if nobody reads to the end.
-        Ok(()) | Err(Failure::ClosedPipe) => Ok(if placement.is_success() { Status::Done } else { Status::Finding }),
-        Err(failure) => Err(failure),
-    }
+    print_verdict(placement.is_success(), |out| match report.is_json() {
+        true => write_json(&placement, out),
+        false => write_text(&placement, out),
+    })
 }

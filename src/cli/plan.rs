@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::args::{Options, formats};
-use super::console::{Status, diagnose, note, print, report_loading};
+use super::console::{Status, diagnose, print, refuse, report_loading};
 use super::inputs::InputValues;
 use super::subject::Subject;
 use super::{Outcome, files, picture};
@@ -70,8 +70,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
     diagnose(&findings);
     let Some(plan) = plan.filter(|_| !findings.has_errors()) else {
-        output.iter().for_each(|path| note(&format!("`{}` was not written", path.display())));
-        return Ok(Status::Finding);
+        return Ok(refuse(output.as_deref()));
     };
     let Some(output) = output else {
         return print(|out| write(&plan, arguments.format(), out)).map(|()| status);

@@ -166,10 +166,7 @@ fn as_written(engine: &Engine, span: Span) -> String {
     let mut lines: Vec<&str> = comments.map(str::trim).collect();
     lines.reverse();
     lines.extend(text[span.range()].lines());
-    printable_lines(&lines.join(
-        "
-",
-    ))
+    printable_lines(&lines.join("\n"))
 }
 
 pub(super) fn rules(engine: &mut Engine, name: &str) -> Outcome<()> {

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::args::{Options, TextOrJson};
-use super::console::{Failure, Status, diagnose, note, print, report_loading};
+use super::console::{Status, diagnose, print, refuse, report_loading, was_read};
 use super::inputs::{InputValues, pair};
 use super::{Outcome, files};
 use crate::emit::adapter::AdapterOptions;
 use crate::emit::resolution::{HEADER, Job, Resolution, resolve};
-use crate::source::{SourceFile, Sources};
+use crate::source::Sources;
 
 mod report;
 
@@ -70,32 +70,27 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let is_template_broken = resolution.used.is_empty();
     let loading = if is_template_broken { Status::Finding } else { report_loading(&resolution.catalog) };
     resolution.findings.iter().for_each(diagnose);
-    if let Some(text) = resolution.text.take() {
-        files::refuse_input(&read_files(&mut resolution, &inputs.inputs), output, "name another file with `-o`")?;
-        files::write(output, |out| out.write_all(text.as_bytes()))?;
-        resolution.text = Some(text);
-    } else {
-        note(&format!("`{}` was not written", output.display()));
-    }
+    let mut read = read_files(&mut resolution);
+    let status = match &resolution.text {
+        Some(text) => {
+            files::write_output(output, (&mut read, &inputs.inputs), |out| out.write_all(text.as_bytes()))?;
+            loading
+        }
+        None => refuse(Some(output)),
+    };
     let written = resolution.text.is_some().then_some(output.as_path());
     let printed = print(|out| match format.is_json() {
         true => writeln!(out, "{:#}", report::json(&resolution, written)),
         false => report::text(&resolution.report, written, out),
     });
-    if !matches!(printed, Err(Failure::ClosedPipe)) {
-        printed?;
-    }
-    Ok(if written.is_some() { loading } else { Status::Finding })
+    was_read(printed).map(|_| status)
 }
 
 /// All that was read but an earlier result, which may lie in a folder of the catalog without being used.
-fn read_files(resolution: &mut Resolution, values: &[PathBuf]) -> Sources {
+fn read_files(resolution: &mut Resolution) -> Sources {
     let (all, mut read) = (resolution.catalog.engine().sources(), Sources::default());
     for id in all.ids().filter(|id| resolution.used.contains(id) || !all.get(*id).text().starts_with(HEADER)) {
         read.add(std::sync::Arc::clone(all.get(id)));
-    }
-    for file in values.iter().filter_map(|path| SourceFile::read_start(path, 0).ok()) {
-        read.add(file);
     }
     read
 }
