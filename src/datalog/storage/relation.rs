@@ -124,9 +124,9 @@ impl Relation {
         if let Some(run) = std::mem::replace(&mut primary.recent, merge_all(&mut self.pending)) {
             push_merged(primary.stable.get_or_insert_default(), run);
         }
-        self.samples = [None, None];
         let added = self.len(Version::Recent);
         self.len += added;
+        self.samples = [self.samples[0].take().filter(|sample| sample.still_serves(self.len)), None];
         added > 0
     }
 

@@ -71,6 +71,11 @@ impl Sample {
             && !self.cells.chunks_exact(self.width).any(|row| has(row, constants))
     }
 
+    /// Whether it is still fair for a relation that has grown to `len` rows. One that held every row is not.
+    pub fn still_serves(&self, len: usize) -> bool {
+        self.cells.len() < self.population * self.width && len - self.population < self.population / 8
+    }
+
     pub fn measure(&mut self, constants: &[(usize, Id)], bound: &[usize]) -> Measure {
         let question = self.answers.hasher().hash_one((constants, bound));
         if let Some(&answer) = self.answers.get(&question) {
