@@ -78,6 +78,20 @@ fn a_node_waits_for_an_attribute_that_it_reads_unless_that_makes_a_cycle() {
 }
 
 #[test]
+fn a_read_between_two_cycles_still_orders() {
+    let folder = topology(
+        "
+    a: {type: Network, properties: {network_name: {get_attribute: [b, tosca_id]}, cidr: {get_attribute: [c, tosca_id]}}}
+    b: {type: Network, properties: {network_name: {get_attribute: [a, tosca_id]}}}
+    c: {type: Network, properties: {network_name: {get_attribute: [d, tosca_id]}}}
+    d: {type: Network, requirements: [dependency: e]}
+    e: {type: Network, requirements: [dependency: c]}",
+    );
+    let out = plan(&folder, &[]).says(0, &["`c` reads a value of `d`"]);
+    assert_eq!(each(&out, "depends_on"), json!({"a": ["c"], "b": [], "c": [], "d": ["e"], "e": ["c"]}));
+}
+
+#[test]
 fn the_nearest_rule_decides_between_resource_and_package() {
     let folder = topology(
         "
