@@ -154,3 +154,38 @@ fn a_manifest_states_versions_that_exist() {
         assert!(Catalog::builder().path(files.path()).load().unwrap().findings().is_empty());
     }
 }
+
+#[test]
+fn a_version_means_the_same_under_its_url() {
+    let findings = |version: &str| {
+        let text = format!(
+            "tosca_definitions_version: {version}
+node_types:
+  A: {{properties: {{p: {{type: integer}}}}}}
+  B: {{derived_from: A, properties: {{p: {{type: string}}}}}}
+topology_template: {{substitution_mappings: {{node_type: A}}}}"
+        );
+        listed(&check(&[("a.yaml", &text)]))
+    };
+    for (minor, refined, unmapped) in [(0, "warning", "error"), (3, "error", "warning")] {
+        let expected =
+            [format!("a.yaml:4 {refined} incompatible-refinement"), format!("a.yaml:5 {unmapped} unmapped-property")];
+        assert_eq!(findings(&format!("tosca_simple_yaml_1_{minor}")), expected);
+        assert_eq!(findings(&format!("http://docs.oasis-open.org/tosca/ns/simple/yaml/1.{minor}")), expected);
+    }
+}
+
+#[test]
+fn an_imported_repository_goes_by_its_namespace() {
+    let library = "tosca_definitions_version: tosca_2_0\nrepositories: {shelf: 'https://example.com'}";
+    let user = "tosca_definitions_version: tosca_2_0
+imports: [{url: library.yaml, namespace: l}]
+artifact_types: {File: {}}
+node_types: {N: {}}
+service_template:
+  node_templates:
+    a: {type: N, artifacts: {x: {type: File, file: x, repository: 'l:shelf'}}}
+    b: {type: N, artifacts: {x: {type: File, file: x, repository: 'l:attic'}}}";
+    let findings = check(&[("library.yaml", library), ("user.yaml", user)]);
+    assert_eq!(listed(&findings), ["user.yaml:8 error unknown-repository"]);
+}
