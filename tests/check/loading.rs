@@ -189,3 +189,21 @@ service_template:
     let findings = check(&[("library.yaml", library), ("user.yaml", user)]);
     assert_eq!(listed(&findings), ["user.yaml:8 error unknown-repository"]);
 }
+
+#[test]
+fn a_container_may_host_until_1_3() {
+    let findings = |minor: u8| {
+        let text = format!(
+            "tosca_definitions_version: tosca_simple_yaml_1_{minor}
+node_types: {{Box: {{derived_from: Compute, capabilities: {{host: Container}}}}}}
+topology_template:
+  node_templates:
+    box: {{type: Box, capabilities: {{host: {{properties: {{num_cpus: 1}}}}}}}}
+    app: {{type: SoftwareComponent, requirements: [host: box]}}"
+        );
+        listed(&check(&[("a.yaml", &text)]))
+    };
+    (0..3).for_each(|minor| assert_eq!(findings(minor), [""; 0]));
+    let expected = ["2 warning incompatible-refinement", "5 error unknown-property", "6 error no-matching-capability"];
+    assert_eq!(findings(3), expected.map(|finding| format!("a.yaml:{finding}")));
+}
