@@ -70,6 +70,12 @@ impl fmt::Display for Location<'_> {
     }
 }
 
+/// The offset after each line break. YAML and XML know three: LF, CRLF and a lone CR.
+pub(crate) fn line_ends(text: &str) -> impl Iterator<Item = usize> {
+    let breaks = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    breaks.map(|(at, _)| at + 1)
+}
+
 /// A named text.
 #[derive(Debug)]
 pub struct SourceFile {
@@ -166,8 +172,7 @@ impl SourceFile {
     /// The number and the bytes of the line that holds `offset`, with its line break.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-            std::iter::once(0).chain(breaks).collect()
+            std::iter::once(0).chain(line_ends(&self.text).map(|end| end as u32)).collect()
         });
         let index = starts.partition_point(|&start| start as usize <= offset) - 1;
         let end = starts.get(index + 1).map_or(self.text.len(), |&end| end as usize);

@@ -7,7 +7,7 @@ use roxmltree::{Error, Node, ParsingOptions};
 
 use super::yaml::MAX_DEPTH;
 use crate::diagnostic::Diagnostic;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, line_ends};
 
 /// How many elements, texts and comments a document may hold.
 const MAX_NODES: u32 = 2_000_000;
@@ -51,9 +51,12 @@ impl<'s> XmlDocument<'s> {
                         Diagnostic::error("too-deep", format!("elements are nested more than {MAX_DEPTH} deep"));
                     return Err(error.at(Span::new(file, start..start + 1)).help("flatten the value"));
                 }
-                for letter in text[offset..start].chars() {
-                    (line, column) = if letter == '\n' { (line + 1, 1) } else { (line, column + 1) };
+                let passed = &text[offset..start];
+                let mut rest = passed;
+                for end in line_ends(passed) {
+                    (line, column, rest) = (line + 1, 1, &passed[end..]);
                 }
+                column += rest.chars().count() as u32;
                 offset = start;
             }
             depths.push(depth);

@@ -77,3 +77,11 @@ fn a_signature_binds_only_the_files_that_see_it() {
     let findings = check(&[("lib.yaml", &library), ("user.yaml", &user), ("stranger.yaml", &stranger)]);
     assert_eq!(listed(&findings), ["user.yaml:3 error invalid-call"]);
 }
+
+#[test]
+fn each_kind_of_line_break_gives_the_same_report() {
+    let text = format!("{V1_3}node_types:\n\n  A: {{icon: a}}\n");
+    assert_eq!(listed(&check(&[("a.yaml", &text)])), ["a.yaml:4 warning unknown-key"]);
+    let report = |end| check(&[("a.yaml", &text.replace('\n', end))]).to_string();
+    assert_eq!([report("\r\n"), report("\r")], [report("\n"), report("\n")]);
+}
