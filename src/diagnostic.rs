@@ -8,12 +8,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::source::{FileId, Location, SourceFile, Sources, Span};
 
 /// How many candidates an error names.
 const LISTED: usize = 8;
+
+/// How many bytes on each side of a place the renderer gets. It shows fewer, but reads all, and a file may be one line.
+const MARGIN: usize = 1000;
 
 /// Up to `limit` of `items`, and then "and 3 more" if there are others.
 pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, limit: usize) -> Vec<String> {
@@ -369,32 +372,44 @@ impl Diagnostics {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let rendered = self.list.iter().map(|diagnostic| renderer.render(&[self.group(diagnostic)]));
+        let rendered = self.list.iter().map(|diagnostic| renderer.render(&self.groups(diagnostic)));
         rendered.collect::<Vec<_>>().join("\n\n")
     }
 
-    fn group<'a>(&'a self, diagnostic: &'a Diagnostic) -> Group<'a> {
+    fn groups<'a>(&'a self, diagnostic: &'a Diagnostic) -> Vec<Group<'a>> {
         let level = match diagnostic.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let title = level.primary_title(printable_lines(&diagnostic.message)).id(printable(diagnostic.code()));
-        let snippets = diagnostic.labels.iter().enumerate().map(|(index, (span, text))| {
+        let title = level.clone().primary_title(printable_lines(&diagnostic.message)).id(printable(diagnostic.code()));
+        let (mut groups, mut group) = (Vec::new(), Group::with_title(title));
+        for (index, (span, text)) in diagnostic.labels.iter().enumerate() {
             let file = &self.files[&span.file()];
             let range = span.range();
             // Only the first line of a long span is shown, so that a large block cannot flood the screen.
             let (number, line) = file.line_at(range.start);
-            let source = file.text()[line.clone()].trim_end_matches(['\r', '\n']);
-            let clip = |offset: usize| source.floor_char_boundary(offset.saturating_sub(line.start));
+            let [start, end] = [range.start.saturating_sub(MARGIN).max(line.start), line.end.min(range.start + MARGIN)]
+                .map(|offset| file.text().floor_char_boundary(offset));
+            let source = file.text()[start..end].trim_end_matches(['\r', '\n']);
+            let clip = |offset: usize| source.floor_char_boundary(offset.saturating_sub(start));
             let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let label = Some(printable(text)).filter(|text| !text.is_empty());
             let annotation = kind.span(clip(range.start)..clip(range.end)).label(label);
             // The renderer has stand-ins for the other control characters. This one is of as many bytes as these.
             let source = source.replace(|letter| ('\u{80}'..='\u{9f}').contains(&letter), "¤");
-            Snippet::source(source).path(printable(file.name())).line_start(number).annotation(annotation)
-        });
-        let help = diagnostic.hint().map(|help| Level::HELP.message(printable_lines(help)));
-        Group::with_title(title).elements(snippets).elements(help)
+            let snippet = Snippet::source(source).line_start(number).annotation(annotation);
+            let path = printable(file.name());
+            group = if start == line.start {
+                group.element(snippet.path(path))
+            } else {
+                // The renderer would count the column from the cut, so the place is given apart.
+                let column = file.locate(range.start).column;
+                groups.push(group.element(Origin::path(path).line(number).char_column(column)));
+                Group::with_level(level.clone()).element(snippet)
+            };
+        }
+        groups.push(group.elements(diagnostic.hint().map(|help| Level::HELP.message(printable_lines(help)))));
+        groups
     }
 }
 

@@ -85,3 +85,13 @@ fn each_kind_of_line_break_gives_the_same_report() {
     let report = |end| check(&[("a.yaml", &text.replace('\n', end))]).to_string();
     assert_eq!([report("\r\n"), report("\r")], [report("\n"), report("\n")]);
 }
+
+#[test]
+fn a_place_far_into_a_line_keeps_its_column() {
+    let front = format!("node_types: {{A: {{description: {}, ", "é".repeat(3000));
+    let findings = check(&[("a.yaml", &format!("{V1_3}{front}icon: a}}, B: {{description: {}}}}}", "é".repeat(3000)))]);
+    let report = findings.to_string();
+    assert!(report.contains(&format!("--> a.yaml:2:{}\n", front.chars().count() + 1)), "{report}");
+    let column = |mark| report.lines().find_map(|line| Some(line.split_once(mark)?.0.chars().count())).unwrap();
+    assert_eq!(column("icon: a"), column("^^^^"), "{report}");
+}
