@@ -37,13 +37,13 @@ pub(super) fn check(root: Node<'_>, text: &str, calls: Calls<'_>) -> Vec<Diagnos
     grammar.findings
 }
 
-/// Whether the node is `[low, high]`, with whole numbers in order and from `least` up, or with no upper bound.
-pub(super) fn is_range(node: Node<'_>, least: i128) -> bool {
+/// Whether the node is `[low, high]`, with whole numbers in order, or with no upper bound.
+pub(super) fn is_range(node: Node<'_>) -> bool {
     let [low, high] = node.items().map(|end| end.text().unwrap_or_default()).collect::<Vec<_>>()[..] else {
         return false;
     };
     let high = if high.eq_ignore_ascii_case("unbounded") { Some(i128::MAX) } else { integer(high) };
-    integer(low).zip(high).is_some_and(|(low, high)| least <= low && low <= high)
+    integer(low).zip(high).is_some_and(|(low, high)| low <= high)
 }
 
 impl Grammar<'_> {
@@ -207,7 +207,7 @@ impl Grammar<'_> {
             Form::Count if node.text().and_then(integer).is_some_and(|count| count >= 0) => {}
             Form::Count => self.wrong(node, "a whole number", "write 0 or more, or call a function"),
             // The loader reports bounds that it cannot read.
-            Form::Range if node.items().len() != 2 || is_range(node, 0) => {}
+            Form::Range if node.items().len() != 2 || is_range(node) => {}
             Form::Range if node.items().any(|end| end.text().and_then(integer).is_none()) => {}
             Form::Range => {
                 let error = Diagnostic::error("invalid-range", "the lower bound lies above the upper one");

@@ -13,6 +13,7 @@ fn compiled(pattern: &str) -> Regex {
 /// An integer of the YAML 1.2 core schema.
 pub(super) fn integer(text: &str) -> Option<i128> {
     match (text.strip_prefix("0x"), text.strip_prefix("0o")) {
+        (Some(digits), _) | (_, Some(digits)) if digits.starts_with(['-', '+']) => None,
         (Some(digits), _) => i128::from_str_radix(digits, 16).ok(),
         (_, Some(digits)) => i128::from_str_radix(digits, 8).ok(),
         _ => text.parse().ok(),

@@ -7,6 +7,7 @@ use super::Version;
 use super::calls::{Calls, Kind, lone_key, unknown_function};
 use super::clauses::{Order, Patterns, Subject, spelt};
 use super::definitions::{Definitions, Keys};
+use super::grammar::is_range;
 use super::literals::{
     described, integer, is_base64, is_string, is_version, number, plain_number, shortened, timestamp,
 };
@@ -352,7 +353,7 @@ impl<'a> Checker<'a> {
             }
             "version" if is_version(text) || !is_two && text.parse::<u64>().is_ok() => Ok(()),
             "version" => invalid("invalid-version", "a version", "write `major.minor[.fix[.qualifier[-build]]]`"),
-            "range" if super::grammar::is_range(node, i128::MIN) => Ok(()),
+            "range" if is_range(node) => Ok(()),
             "range" if node.items().len() == 2 && node.items().all(|end| end.text().and_then(integer).is_some()) => {
                 Err(Diagnostic::error("invalid-range", "the lower bound lies above the upper one")
                     .help("write `[low, high]`"))

@@ -20,6 +20,7 @@ node_types:
             - less_than: many # warning wrong-value-type
     requirements:
       - next: {capability: Node, occurrences: [2, 1]} # error invalid-range
+      - last: {capability: Node, occurrences: [-1, 1]} # error wrong-shape
       - far: {capability: Node, node: Elsewhere} # warning unknown-type
   Loop: {derived_from: Loop} # error derivation-cycle
   Twice: {}
