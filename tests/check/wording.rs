@@ -101,3 +101,14 @@ fn no_sign_follows_the_prefix_of_a_number() {
     let text = format!("{V1_3}topology_template:\n  inputs:\n    a: {{type: integer, default: 0x5}}\n    b: {{type: integer, default: 0x-5}}");
     assert_eq!(listed(&check(&[("a.yaml", &text)])), ["a.yaml:5 error wrong-value-type"]);
 }
+
+#[test]
+fn a_violation_without_a_place_points_to_its_rule_and_not_to_a_comment() {
+    let rules = "// violation(error, idle, Where, Message) is ours.
+my_violation(error, idle, nowhere).
+violation(Severity, Code, Where, unused) :- my_violation(Severity, Code, Where).";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("own.dl"), rules).unwrap();
+    let findings = toscalog::Catalog::builder().path(folder.path().join("own.dl")).check().unwrap();
+    assert_eq!(findings.iter().map(|found| findings.location(found).unwrap().line).collect::<Vec<_>>(), [3]);
+}

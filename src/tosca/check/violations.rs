@@ -49,7 +49,12 @@ fn rule_of(code: &str, rules: &[FileId], sources: &Sources) -> Option<Span> {
     let mut heads = Vec::new();
     for &id in rules {
         let text = sources.get(id).text();
-        for (at, _) in text.match_indices(HEAD) {
+        // Comments, bodies and longer names hold the word too.
+        let starts_rule = |at: usize| {
+            let before = text[..at].trim_end_matches([' ', '\t']);
+            before.is_empty() || before.ends_with(['\n', '\r', '.'])
+        };
+        for (at, _) in text.match_indices(HEAD).filter(|&(at, _)| starts_rule(at)) {
             let written = text[at..].split(',').nth(1).unwrap_or_default().trim().trim_matches('"');
             heads.push((written != code, Span::new(id, at..at + HEAD.len() - 1)));
         }
