@@ -171,9 +171,9 @@ impl SourceFile {
 
     /// The number and the bytes of the line that holds `offset`, with its line break.
     pub(crate) fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(line_ends(&self.text).map(|end| end as u32)).collect()
-        });
+        let starts = self
+            .line_starts
+            .get_or_init(|| std::iter::once(0).chain(line_ends(&self.text).map(|end| end as u32)).collect());
         let index = starts.partition_point(|&start| start as usize <= offset) - 1;
         let end = starts.get(index + 1).map_or(self.text.len(), |&end| end as usize);
         (self.first_line + index, starts[index] as usize..end)

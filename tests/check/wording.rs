@@ -98,7 +98,9 @@ fn a_place_far_into_a_line_keeps_its_column() {
 
 #[test]
 fn no_sign_follows_the_prefix_of_a_number() {
-    let text = format!("{V1_3}topology_template:\n  inputs:\n    a: {{type: integer, default: 0x5}}\n    b: {{type: integer, default: 0x-5}}");
+    let text = format!(
+        "{V1_3}topology_template:\n  inputs:\n    a: {{type: integer, default: 0x5}}\n    b: {{type: integer, default: 0x-5}}"
+    );
     assert_eq!(listed(&check(&[("a.yaml", &text)])), ["a.yaml:5 error wrong-value-type"]);
 }
 
