@@ -111,6 +111,7 @@ my_violation(error, idle, nowhere).
 violation(Severity, Code, Where, unused) :- my_violation(Severity, Code, Where).";
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("own.dl"), rules).unwrap();
-    let findings = toscalog::Catalog::builder().path(folder.path().join("own.dl")).check().unwrap();
+    let findings =
+        toscalog::Catalog::builder().text("a.yaml", V1_3).path(folder.path().join("own.dl")).check().unwrap();
     assert_eq!(findings.iter().map(|found| findings.location(found).unwrap().line).collect::<Vec<_>>(), [3]);
 }
