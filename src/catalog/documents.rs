@@ -3,13 +3,13 @@
 //! The TOSCA loader sets aside the files that a reader recognises, without parsing them. They are read once the
 //! TOSCA facts are in the engine, so that a reader can check the names that they use.
 
-use super::{CatalogBuilder, placement_files, protocol_files};
+use super::{CatalogBuilder, conformance, placement};
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::Span;
 use crate::tosca::Other;
 
-const READERS: &[Reader] = &[placement_files::READER, protocol_files::READER];
+const READERS: &[Reader] = &[placement::READER, conformance::READER];
 
 /// One kind of document.
 pub(super) struct Reader {

@@ -5,9 +5,6 @@ use std::path::Path;
 use super::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 
-/// The text that each `$parameter` of a query stands for.
-pub(crate) type Arguments<'a> = &'a [(&'a str, &'a str)];
-
 /// A name without the `@path` that tells it from its namesakes.
 pub(crate) fn spelling(name: &str) -> &str {
     name.split_once('@').map_or(name, |(spelling, _)| spelling)
@@ -82,22 +79,9 @@ impl Catalog {
         }
     }
 
-    /// The first column of the answers to a library query.
-    pub(super) fn names(&mut self, query: &str) -> Result<Vec<String>, Diagnostics> {
-        self.names_with(query, &[])
-    }
-
-    pub(super) fn names_with(&mut self, query: &str, arguments: Arguments<'_>) -> Result<Vec<String>, Diagnostics> {
-        Ok(self.engine.ask(query, arguments)?.rows().map(|row| row[0].to_string()).collect())
-    }
-
     /// Whether a service or a node type has just this name.
     #[cfg(feature = "cli")]
     pub(crate) fn has_name(&mut self, name: &str) -> Result<bool, Diagnostics> {
         Ok(!self.engine.ask("service($Name) ; node_type($Name)?", &[("Name", name)])?.is_empty())
-    }
-
-    pub(super) fn failure(&self, error: Diagnostic) -> Diagnostics {
-        Diagnostics::new(vec![error], self.engine.sources())
     }
 }

@@ -1,12 +1,10 @@
 //! The embedder's entry: loads paths into an engine that has the TOSCA rules.
 
+mod asking;
 mod check;
 #[cfg(feature = "cli")]
 pub(crate) mod comparison;
 pub(crate) mod conformance;
-#[cfg(feature = "cli")]
-pub(crate) mod conforming_matches;
-mod counterexample;
 mod documents;
 #[cfg(feature = "cli")]
 pub(crate) mod gaps;
@@ -15,13 +13,7 @@ mod lookup;
 #[cfg(feature = "cli")]
 mod nearness;
 mod placement;
-mod placement_choice;
-mod placement_demand;
-mod placement_facts;
-mod placement_files;
 mod plans;
-mod protocol_files;
-mod protocols;
 pub(crate) mod slips;
 #[cfg(feature = "cli")]
 pub(crate) mod survey;
@@ -30,12 +22,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::conformance::{Conformance, Coverage, ProtocolMatch, Relation};
-pub use self::counterexample::{
-    Configuration, Counterexample, Difference, DifferenceKind, ProtocolAction, ProtocolStep,
+pub(crate) use self::asking::Arguments;
+pub use self::conformance::{
+    Configuration, Conformance, Counterexample, Coverage, Difference, DifferenceKind, ProtocolAction, ProtocolMatch,
+    ProtocolStep, Relation,
 };
 pub use self::library::SHIPPED_RULES;
-pub(crate) use self::lookup::{Arguments, spelling};
+pub(crate) use self::lookup::spelling;
 pub use self::placement::{
     CloudPool, DeployCondition, PlacedNode, Placement, PlacementOptions, PlacementOutcome, Resources, Shortfall,
     Subrequest,

@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Catalog;
 use super::gaps::Gap;
 use super::nearness::{Distance, Nearness, conditions};
-use super::{Arguments, Catalog};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// The shipped levels, strictest first.
@@ -109,16 +109,6 @@ impl Catalog {
     /// Whether any service was loaded.
     pub(crate) fn has_services(&mut self) -> Result<bool, Diagnostics> {
         Ok(!self.engine.query_library("service(_)?")?.is_empty())
-    }
-
-    /// The answers to a library query with `N` columns, as text.
-    pub(super) fn texts<const N: usize>(
-        &mut self,
-        query: &str,
-        arguments: Arguments<'_>,
-    ) -> Result<Vec<[String; N]>, Diagnostics> {
-        let answers = self.engine.ask(query, arguments)?;
-        Ok(answers.rows().map(|row| row.texts()).collect())
     }
 
     /// The pairs that match at `level`, or at any, each with its best level. `subject` fixes the service, the type or

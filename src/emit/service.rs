@@ -151,7 +151,7 @@ impl<'c> Service<'c> {
     }
 
     pub fn failure(&mut self, error: Diagnostic) -> Diagnostics {
-        Diagnostics::new(vec![error], self.catalog.engine().sources())
+        self.catalog.failure(error)
     }
 
     /// Fails unless the rules know a role of that name.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value as Json, json};
 
 use super::{printable, write_columns};
-use crate::catalog::conforming_matches::{Candidate, Obstacle};
+use crate::catalog::conformance::matches::{Candidate, Obstacle};
 use crate::catalog::{Configuration, Conformance, Counterexample, Relation};
 use crate::diagnostic::listing;
 

@@ -1,14 +1,20 @@
 //! Placement as the embedder calls it, and what it returns.
 
+mod choice;
+mod demand;
+mod facts;
+mod files;
+
 use std::sync::Arc;
 
+use self::facts::Stated;
+pub(super) use self::files::READER;
 use super::Catalog;
-use super::placement_facts::Stated;
 use crate::diagnostic::Diagnostics;
 use crate::placement::broker::Amounts;
 
 /// A name that many rows share.
-pub(super) type Name = Arc<str>;
+type Name = Arc<str>;
 
 /// What [`Catalog::place`] cannot tell from the files.
 #[derive(Clone, Debug, Default)]
@@ -169,7 +175,7 @@ impl Resources {
     /// An amount without a bound.
     pub const UNLIMITED: u64 = u64::MAX;
 
-    pub(super) fn of(amounts: Amounts) -> Self {
+    fn of(amounts: Amounts) -> Self {
         let [cpus, memory, disk] = amounts.map(|amount| u64::try_from(amount.max(0)).unwrap_or(Self::UNLIMITED));
         Self { cpus, memory, disk }
     }

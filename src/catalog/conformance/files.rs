@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::documents::{Batch, Outcome, Reader};
-use super::is_rule_name;
+use crate::catalog::documents::{Batch, Outcome, Reader};
+use crate::catalog::is_rule_name;
 use crate::datalog::{Answers, Engine, Facts, Row};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::{Document, Element, Name, Node, XmlDocument};
@@ -18,7 +18,8 @@ use crate::protocol::{self, KEYS, Lowering, PREDICATES, XML_EXTENSION, XML_STATE
 use crate::source::{FileId, SourceFile, Span};
 use crate::tosca::is_xml;
 
-pub(super) const READER: Reader = Reader { predicate: "protocol_state", recognises: protocol::is_protocol, read: load };
+pub(in crate::catalog) const READER: Reader =
+    Reader { predicate: "protocol_state", recognises: protocol::is_protocol, read: load };
 
 /// A policy or a type, as it is written.
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! Asks `rules/demand.dl` what each node needs of a pool, and reports what cannot be told.
 
-use super::placement::Name;
-use super::placement_facts::{Asker, position};
-use super::placement_files::{MAX_FAULTS, at_fact};
+use super::Name;
+use super::facts::{Asker, position};
+use super::files::{MAX_FAULTS, at_fact};
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 use crate::placement::broker::Amounts;
 
@@ -27,7 +27,7 @@ impl Size {
 }
 
 #[cfg(feature = "cli")]
-impl super::Catalog {
+impl crate::catalog::Catalog {
     /// The service that [`Self::place`] would place, unless it would refuse the files.
     pub(crate) fn placed_service(&mut self, named: Option<&str>) -> Result<Option<String>, Diagnostics> {
         if self.findings.has_errors() { Ok(None) } else { Asker::new(self).service(named) }

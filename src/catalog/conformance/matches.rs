@@ -1,8 +1,8 @@
 //! What `toscalog match --conform` lists: the matches of the types that have a protocol, each with its verdict.
 
-use super::conformance::budget_stop;
 use super::protocols::broken;
-use super::{Arguments, Catalog, Counterexample, Relation};
+use super::{Counterexample, Relation, budget_stop};
+use crate::catalog::{Arguments, Catalog};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// A service that matches a type.

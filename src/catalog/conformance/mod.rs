@@ -1,8 +1,18 @@
 //! The four relations of `rules/conformance.dl`, as the embedder asks for them.
 
+mod counterexample;
+mod files;
+#[cfg(feature = "cli")]
+pub(crate) mod matches;
+mod protocols;
+
 use std::fmt;
 
-use super::{Catalog, Counterexample};
+pub use self::counterexample::{
+    Configuration, Counterexample, Difference, DifferenceKind, ProtocolAction, ProtocolStep,
+};
+pub(super) use self::files::READER;
+use super::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// The scope of `rules/conformance.dl` in which any two protocols are compared.
@@ -162,7 +172,7 @@ impl Catalog {
     }
 
     /// The engine would name a rule, and ask the user to bound it. Nothing fails within `searched` steps.
-    pub(super) fn in_plain_words(&self, errors: Diagnostics, relation: Relation, searched: i64) -> Diagnostics {
+    fn in_plain_words(&self, errors: Diagnostics, relation: Relation, searched: i64) -> Diagnostics {
         let Some(stop) = budget_stop(&errors) else { return errors };
         let limit = stop.message().rsplit_once(" at ").map_or("the budget", |(_, limit)| limit);
         let option = stop.hint().and_then(|hint| hint.rsplit(' ').next()).unwrap_or("`--max-tuples`");
@@ -185,7 +195,7 @@ impl Catalog {
     }
 }
 
-pub(super) fn budget_stop(errors: &Diagnostics) -> Option<&Diagnostic> {
+fn budget_stop(errors: &Diagnostics) -> Option<&Diagnostic> {
     errors.iter().find(|error| error.code() == "budget")
 }
 

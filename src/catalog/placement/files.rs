@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::documents::{Batch, Outcome, Reader};
-use super::{CatalogBuilder, read};
+use crate::catalog::documents::{Batch, Outcome, Reader};
+use crate::catalog::{CatalogBuilder, read};
 use crate::datalog::{Engine, Explanation};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::placement::{self, Kind, Lowered, MISMATCHES, Surroundings};
@@ -13,7 +13,7 @@ use crate::tosca;
 /// Finding a place for a message takes a proof, so only the first faults of a kind are reported one by one.
 pub(super) const MAX_FAULTS: usize = 20;
 
-pub(super) const READER: Reader =
+pub(in crate::catalog) const READER: Reader =
     Reader { predicate: "placement_rule", recognises: |text| Kind::of(text).is_some(), read: load };
 
 impl CatalogBuilder {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Catalog;
+use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 
 impl Catalog {
@@ -29,7 +29,7 @@ impl Catalog {
     }
 
     /// The one of `found`, which must be sound. `otherwise` words the error for any other number.
-    pub(super) fn one_protocol(
+    fn one_protocol(
         &mut self,
         found: Vec<String>,
         otherwise: impl FnOnce(&[String]) -> Diagnostic,

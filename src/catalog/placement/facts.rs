@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::placement::{CloudPool, DeployCondition, Name, PlacementOutcome, Resources, Subrequest};
-use super::placement_demand::Size;
-use super::placement_files::{MAX_FAULTS, at_fact};
-use super::{Arguments, Catalog};
+use super::demand::Size;
+use super::files::{MAX_FAULTS, at_fact};
+use super::{CloudPool, DeployCondition, Name, PlacementOutcome, Resources, Subrequest};
+use crate::catalog::{Arguments, Catalog};
 use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics, listing};
 use crate::placement::broker::{Amounts, RESOURCES, Stay};

@@ -5,7 +5,8 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::{Catalog, Relation};
+use super::Relation;
+use crate::catalog::Catalog;
 use crate::datalog::{Answers, Row, Value};
 use crate::diagnostic::Diagnostics;
 

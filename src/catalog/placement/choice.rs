@@ -8,8 +8,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
-use super::placement::{Name, PlacedNode, Placement, PlacementOutcome, Resources, Shortfall};
-use super::placement_facts::{Stated, Topology, UNBOUNDED, position};
+use super::facts::{Stated, Topology, UNBOUNDED, position};
+use super::{Name, PlacedNode, Placement, PlacementOutcome, Resources, Shortfall};
 use crate::placement::broker::{Amounts, Clouds, Job, Packing, Stack, fits};
 use crate::placement::conflict::Finder;
 
