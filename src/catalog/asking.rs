@@ -2,6 +2,7 @@
 
 use super::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::Span;
 
 /// The text that each `$parameter` of a query stands for.
 pub(crate) type Arguments<'a> = &'a [(&'a str, &'a str)];
@@ -25,6 +26,11 @@ impl Catalog {
     ) -> Result<Vec<[String; N]>, Diagnostics> {
         let answers = self.engine.ask(query, arguments)?;
         Ok(answers.rows().map(|row| row.texts()).collect())
+    }
+
+    /// The name of a type, a service or an element where it is defined. This reads all definitions.
+    pub(crate) fn definition(&self, element: &str) -> Option<Span> {
+        self.engine.origin_about("defined_at", element)
     }
 
     /// The error, with the files that it points into.

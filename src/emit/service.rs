@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use crate::catalog::{Arguments, Catalog, is_rule_file};
-use crate::datalog::{Answers, Value};
+use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
 use crate::source::{SourceFile, Span};
 use crate::tosca::ValueTypes;
@@ -174,28 +174,10 @@ impl<'c> Service<'c> {
     }
 
     /// Where an element is defined, or a path below one is written.
-    fn span(&mut self, path: &str) -> Result<Option<Span>, Diagnostics> {
-        let found = self.definition(path)?.or_else(|| Some(self.place(path)?.0));
-        match path.rsplit_once('/') {
-            Some((above, _)) if found.is_none() => self.span(above),
-            _ => Ok(found),
-        }
-    }
-
-    /// Where the element is defined, up to the end of its name.
-    fn definition(&mut self, element: &str) -> Result<Option<Span>, Diagnostics> {
-        let ids = Value::from_iter([&format!("{}/{element}", self.name), element]);
-        let places = self.catalog.engine().ask("defined_at(_E, File, Line, Column), _E in $Ids", &[("Ids", &ids)])?;
-        let sources = self.catalog.engine().sources();
-        Ok(places.rows().find_map(|row| {
-            let id = sources.ids().find(|&id| Some(sources.get(id).name()) == row[0].as_text())?;
-            let [line, column] = [1, 2].map(|at| row[at].as_int().map_or(0, |number| number.max(1) as usize - 1));
-            let text = sources.get(id).text();
-            let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
-            let start = start + text[start..].char_indices().nth(column)?.0;
-            let length = text[start..].find([':', '\r', '\n']).unwrap_or(0);
-            Some(Span::new(id, start..start + length))
-        }))
+    fn span(&mut self, path: &str) -> Option<Span> {
+        let defined =
+            self.catalog.definition(&format!("{}/{path}", self.name)).or_else(|| self.catalog.definition(path));
+        defined.or_else(|| Some(self.place(path)?.0)).or_else(|| self.span(path.rsplit_once('/')?.0))
     }
 
     /// The first few findings of each code, each at its element.
@@ -210,7 +192,7 @@ impl<'c> Service<'c> {
             if *seen <= SHOWN {
                 let is_cut = *seen == SHOWN && *total > SHOWN;
                 let more = if is_cut { format!("and {} more like it", *total - SHOWN) } else { String::new() };
-                located.push(self.span(&element)?.into_iter().fold(finding, |own, span| own.label(span, &more)));
+                located.push(self.span(&element).into_iter().fold(finding, |own, span| own.label(span, &more)));
             }
         }
         Ok(Diagnostics::new(located, self.catalog.engine().sources()))

@@ -95,6 +95,14 @@ impl Engine {
         Ok(self.remove_facts(id, |row| row.first().copied() == subject))
     }
 
+    /// Where the first fact of a library predicate that has `subject` in its first column is stated.
+    pub(crate) fn origin_about(&self, predicate: &str, subject: &str) -> Option<Span> {
+        let id = self.program.resolve(predicate, Namespace::Library)?;
+        let subject = self.calculator.values.find_text(subject)?;
+        let mut facts = self.evaluator.database.facts(id)?.rows(self.program.get(id).arity());
+        facts.find(|(row, _)| row.first() == Some(&subject)).map(|(_, origin)| origin)
+    }
+
     pub(super) fn remove_facts(&mut self, predicate: PredicateId, test: impl Fn(&[Id]) -> bool) -> usize {
         let removed = self.evaluator.database.facts_mut(predicate).remove(self.program.get(predicate).arity(), test);
         self.evaluator.invalidate(&self.graph, self.graph.facts(predicate).filter(|_| removed > 0));

@@ -213,7 +213,7 @@ impl Chooser<'_, '_> {
             (_, false) => format!("if it only goes by another name, state a `synonym`, or add one of{flags}"),
             _ => "`toscalog match` with the same `--service` and `--type` says why".to_owned(),
         };
-        Ok(Err(self.pair.at(owner, error.help(help))?))
+        Ok(Err(self.pair.at(owner, error.help(help))))
     }
 
     /// One property of the service cannot take two values.
@@ -236,6 +236,6 @@ impl Chooser<'_, '_> {
             let message = format!("the policy type `{policy}` of `{service}` does not apply to `{node_type}`");
             self.pair.at(policy, Diagnostic::error("no-match", message).help("add the node type to its `targets`"))
         };
-        policies.iter().map(refused).collect()
+        Ok(policies.iter().map(refused).collect())
     }
 }

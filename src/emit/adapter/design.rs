@@ -248,7 +248,7 @@ fn settings(
             let of_type = inputs.get(&input).map_or("any", |of_type| spelling(of_type));
             let help =
                 format!("add `--set {}`, with a value of the type `{of_type}`", argument(&format!("{input}=VALUE")));
-            errors.push(pair.at(&element, Diagnostic::error("needs-set", message).help(help))?);
+            errors.push(pair.at(&element, Diagnostic::error("needs-set", message).help(help)));
         }
     }
     if errors.is_empty() { Ok(settings) } else { pair.fail(errors) }

@@ -6,7 +6,7 @@ use crate::catalog::Catalog;
 pub(super) use crate::catalog::spelling;
 use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources};
 
 pub(super) type Asked<T> = Result<T, Diagnostics>;
 
@@ -60,18 +60,9 @@ impl<'c> Pair<'c> {
     }
 
     /// The error, placed where `element` is defined.
-    pub fn at(&mut self, element: &str, error: Diagnostic) -> Asked<Diagnostic> {
-        let places = self.rows("defined_at($0, File, Line, Column)?", &[element])?;
-        let span = places.first().and_then(|[file, line, column]| {
-            let id = self.file(file)?;
-            let text = self.sources().get(id).text();
-            let before = text.split_inclusive('\n').take(line.parse::<usize>().ok()?.saturating_sub(1));
-            let start: usize = before.map(str::len).sum();
-            let start = start + text[start..].char_indices().nth(column.parse::<usize>().ok()?.saturating_sub(1))?.0;
-            let word = text[start..].find([':', ' ', '\r', '\n']).unwrap_or(0);
-            Some(Span::new(id, start..start + word))
-        });
-        Ok(span.into_iter().fold(error, Diagnostic::at))
+    pub fn at(&self, element: &str, error: Diagnostic) -> Diagnostic {
+        let span = self.catalog.definition(element).filter(|span| self.catalog.layout.files.contains_key(&span.file()));
+        span.into_iter().fold(error, Diagnostic::at)
     }
 
     pub fn fail<T>(&mut self, errors: Vec<Diagnostic>) -> Asked<T> {

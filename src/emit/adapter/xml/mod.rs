@@ -57,7 +57,7 @@ pub(super) fn write(pair: &mut Pair<'_>, design: &Design, bundle: &Bundle) -> As
         design.requirements.iter().filter(|own| !requirement_types.contains_key(&own.name) && !own.target.is_empty());
     if let Some(what) = unwritable.chain(untyped.map(|own| format!("the target of `{}`", own.name))).next() {
         let error = Diagnostic::error("unsupported-adapter", format!("TOSCA's XML cannot express {what}"));
-        let error = pair.at(&pair.node_type.clone(), error.help("adapt a service that is written in YAML"))?;
+        let error = pair.at(&pair.node_type, error.help("adapt a service that is written in YAML"));
         return pair.fail(vec![error]);
     }
     // The copy keeps all the properties of its boundary, under their own names.
