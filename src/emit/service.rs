@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::catalog::{Arguments, Catalog, is_rule_file};
 use crate::datalog::Answers;
@@ -20,31 +20,36 @@ pub(crate) struct Service<'c> {
     pub name: String,
 }
 
-/// Each with the id of its element, or with the end of that id, such as `nodes/web`.
+/// Each with the id of its element, or with the end of that id, such as `nodes/web`, and with what holds until it is
+/// mended.
 #[derive(Default)]
-pub(crate) struct Findings(IndexSet<(String, Diagnostic)>);
+pub(crate) struct Findings(IndexMap<(String, Diagnostic), Option<&'static str>>);
 
 impl Findings {
     pub fn add(&mut self, element: String, finding: Diagnostic) {
-        self.0.insert((element, finding));
+        self.0.insert((element, finding), None);
     }
 
-    /// Adds findings as errors. What their help says of going on regardless is cut off.
+    /// Adds a warning of something that the result does without. Its help will end in what holds `meanwhile`.
+    pub fn add_open(&mut self, element: String, warning: Diagnostic, meanwhile: &'static str) {
+        self.0.insert((element, warning), Some(meanwhile));
+    }
+
+    /// Adds findings as errors, after which nothing goes on regardless.
     pub fn add_as_errors(&mut self, others: Findings) {
-        for (element, mut finding) in others.0 {
+        for (element, mut finding) in others.0.into_keys() {
             finding.set_severity(Severity::Error);
-            let help = finding.hint().and_then(|help| Some(help.split_once("; until then")?.0.to_owned()));
-            self.add(element, help.into_iter().fold(finding, Diagnostic::help));
+            self.add(element, finding);
         }
     }
 
     /// The errors, without their places.
     pub fn errors(self) -> impl Iterator<Item = Diagnostic> {
-        self.0.into_iter().map(|(_, finding)| finding).filter(|finding| finding.is_error())
+        self.0.into_keys().map(|(_, finding)| finding).filter(|finding| finding.is_error())
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|(_, finding)| finding.is_error())
+        self.0.keys().any(|(_, finding)| finding.is_error())
     }
 }
 
@@ -184,14 +189,16 @@ impl<'c> Service<'c> {
     pub fn locate(&mut self, findings: Findings) -> Result<Diagnostics, Diagnostics> {
         let kind = |finding: &Diagnostic| (finding.severity(), finding.code().to_owned());
         let mut counts = HashMap::<_, (usize, usize)>::new();
-        findings.0.iter().for_each(|(_, finding)| counts.entry(kind(finding)).or_default().1 += 1);
+        findings.0.keys().for_each(|(_, finding)| counts.entry(kind(finding)).or_default().1 += 1);
         let mut located = Vec::new();
-        for (element, finding) in findings.0 {
+        for ((element, finding), meanwhile) in findings.0 {
             let (seen, total) = counts.entry(kind(&finding)).or_default();
             *seen += 1;
             if *seen <= SHOWN {
                 let is_cut = *seen == SHOWN && *total > SHOWN;
                 let more = if is_cut { format!("and {} more like it", *total - SHOWN) } else { String::new() };
+                let help = finding.hint().zip(meanwhile).map(|(help, then)| format!("{help}; until then, {then}"));
+                let finding = help.into_iter().fold(finding, Diagnostic::help);
                 located.push(self.span(&element).into_iter().fold(finding, |own, span| own.label(span, &more)));
             }
         }

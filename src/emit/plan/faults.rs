@@ -44,14 +44,15 @@ pub(super) fn open_ends(
                  (order_undecided(E, Name), Order = open ; not order_undecided(E, Name), Order = known)";
     for [node, name, id, order] in service.texts(query)? {
         let message = format!("the requirement `{name}` of `{node}` is bound to no node");
-        let finding = if order == "open" && !leave_open {
-            Diagnostic::error("open-requirement", message + ", and the order depends on which it will be")
-                .help("name its target, bind it with `toscalog resolve`, or pass `--leave-open` if that lies outside")
+        if order == "open" && !leave_open {
+            let error = Diagnostic::error("open-requirement", message + ", and the order depends on which it will be")
+                .help("name its target, bind it with `toscalog resolve`, or pass `--leave-open` if that lies outside");
+            findings.add(id, error);
         } else {
-            Diagnostic::warning("open-requirement", message)
-                .help("name its target, or bind it with `toscalog resolve`; until then, it is the connector's to bind")
-        };
-        findings.add(id, finding);
+            let warning = Diagnostic::warning("open-requirement", message)
+                .help("name its target, or bind it with `toscalog resolve`");
+            findings.add_open(id, warning, "it is the connector's to bind");
+        }
         let open = &mut tasks[numbers[&node]].open_requirements;
         if open.last() != Some(&name) {
             open.push(name);

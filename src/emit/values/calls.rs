@@ -96,6 +96,11 @@ impl Evaluator<'_> {
         self.findings.add(self.site.clone().unwrap_or_else(|| self.element(node)), finding);
     }
 
+    /// Warns of a call that stays, at `element` unless the value has a site.
+    fn report_open(&mut self, element: String, warning: Diagnostic) {
+        self.findings.add_open(self.site.clone().unwrap_or(element), warning, "the call stands in its place");
+    }
+
     fn input(&mut self, node: &str, path: &[String]) -> Option<Json> {
         let (name, path) = path.split_first()?;
         let source = Source::Input(name.clone());
@@ -105,11 +110,13 @@ impl Evaluator<'_> {
             return Some(Json::Null);
         }
         let warning = Diagnostic::warning("missing-input", format!("the input `{name}` has no value"))
-            .help(format!("give it with `--input {name}=VALUE`; until then, the call stands in its place"));
+            .help(format!("give it with `--input {name}=VALUE`"));
         if self.inputs.is_declared(name) {
-            self.findings.add(self.site.clone().unwrap_or_else(|| format!("inputs/{name}")), warning);
+            self.report_open(format!("inputs/{name}"), warning);
+        } else if self.is_xml {
+            self.report_open(self.element(node), warning);
         } else {
-            self.report(node, if self.is_xml { warning } else { self.inputs.unknown(name) });
+            self.report(node, self.inputs.unknown(name));
         }
         None
     }
@@ -162,7 +169,7 @@ impl Evaluator<'_> {
         let Some((source, inner)) = found else {
             let message = format!("`get_property: [{}]` leads to no property of a node", path.join(", "));
             let warning = Diagnostic::warning("unknown-property", message);
-            self.report(node, warning.help("mend the path; until then, the call stands in its place"));
+            self.report_open(self.element(node), warning.help("mend the path"));
             return None;
         };
         if self.values.contains_key(&source) { part(self.read(&source)?, inner) } else { Some(Json::Null) }
