@@ -11,7 +11,7 @@ use super::console::Failure;
 use super::scraps::Scrap;
 use super::screen::Screened;
 use crate::diagnostic::Diagnostic;
-use crate::emit::adapter::whereabouts;
+use crate::emit::paths::whereabouts;
 use crate::source::{SourceFile, Sources};
 
 /// As many as Linux follows.

@@ -31,6 +31,10 @@ impl Tree {
         }
     }
 
+    pub fn is_null(&self) -> bool {
+        matches!(self, Tree::Plain(text) if text == "null")
+    }
+
     /// The members of a list. Other trees have none.
     pub fn items(&self) -> &[Tree] {
         if let Tree::List(items) = self { items } else { &[] }

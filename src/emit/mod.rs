@@ -5,6 +5,8 @@ pub(crate) mod adapter;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
 mod markup;
+mod names;
+pub(crate) mod paths;
 #[cfg(feature = "cli")]
 pub(crate) mod picture;
 #[cfg(feature = "cli")]

@@ -1,11 +1,12 @@
 //! One service that is turned into a document: the questions to the rules, and what is found wrong on the way.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+use super::paths::lies_in;
 use crate::catalog::{Arguments, Catalog, is_rule_file};
 use crate::datalog::Answers;
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, listing};
@@ -56,18 +57,6 @@ impl Findings {
 /// Where a finding about a node points.
 pub(super) fn element(node: &str) -> String {
     format!("nodes/{node}")
-}
-
-/// Whether `file` is the template, or lies in it. The members of an archive are named as if it were a folder.
-fn lies_in(file: &str, template: &Path) -> bool {
-    let real = |path: &Path| path.ancestors().find_map(|part| part.canonicalize().ok());
-    let mut root: PathBuf = real(template).unwrap_or_default();
-    for part in ["TOSCA.meta", "TOSCA-Metadata"] {
-        if root.ends_with(part) {
-            root.pop();
-        }
-    }
-    real(Path::new(file)).is_some_and(|file| file.starts_with(root))
 }
 
 impl<'c> Service<'c> {

@@ -9,7 +9,7 @@ use crate::cli::args::Options;
 use crate::cli::console::{diagnose, note};
 use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, printable};
-use crate::emit::adapter::{relative, whereabouts};
+use crate::emit::paths::{relative, whereabouts};
 
 /// The path with the links among its folders followed, as far as they exist. The file itself may be a link, since what
 /// it includes is found from its name.

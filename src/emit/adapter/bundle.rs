@@ -10,9 +10,10 @@ use hashbrown::HashMap;
 
 use super::AdapterFile;
 use super::pair::{Asked, Pair, spelling};
-use super::payload::{Finder, Payload, whereabouts};
+use super::payload::{Finder, Payload};
 use super::references::{Moves, References, moved_tree, rewritten, spliced};
 use crate::document::{Document, Tree};
+use crate::emit::paths::{relative, shared_parts, whereabouts};
 use crate::source::{FileId, SourceFile, Span};
 use crate::tosca::{Layout, is_url, is_xml, tidy};
 
@@ -39,18 +40,6 @@ pub(super) struct Bundle {
     members: BTreeMap<FileId, Member>,
     artifacts: BTreeMap<PathBuf, Payload>,
     missing: BTreeSet<String>,
-}
-
-/// The path that leads from the file `from` to `to`.
-pub(crate) fn relative(from: &Path, to: &Path) -> String {
-    let folder = from.parent().unwrap_or(from);
-    let shared = shared_parts(folder, to);
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
-}
-
-fn shared_parts(one: &Path, other: &Path) -> usize {
-    one.iter().zip(other).take_while(|(one, other)| one == other).count()
 }
 
 impl Bundle {

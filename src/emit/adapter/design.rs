@@ -7,6 +7,7 @@ use super::operations::Operations;
 use super::pair::{Asked, Pair, spelling};
 use super::{AdapterOptions, Binding};
 use crate::diagnostic::Diagnostic;
+use crate::emit::names::Names;
 
 /// The wrapper's node that the service substitutes for.
 pub(super) const INNER: &str = "service";
@@ -15,24 +16,6 @@ pub(super) const SURPLUS: &str = "no_behaviour";
 
 /// The features that the new types inherit from the root type.
 const INHERITED: [&str; 5] = ["feature", "dependency", "state", "tosca_id", "tosca_name"];
-
-/// Gives out names that differ from each other.
-#[derive(Default)]
-pub(super) struct Names(BTreeSet<String>);
-
-impl Names {
-    pub fn besides<'a>(taken: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(taken.into_iter().map(str::to_owned).collect())
-    }
-
-    pub fn fresh(&mut self, wish: &str) -> String {
-        let numbered = (2..).map(|number| format!("{wish}_{number}"));
-        let name = std::iter::once(wish.to_owned()).chain(numbered).find(|name| !self.0.contains(name));
-        let name = name.expect("there is no end of numbers");
-        self.0.insert(name.clone());
-        name
-    }
-}
 
 /// A name that needs no quotes in YAML, holds no dot, and is a name in XML.
 pub(super) fn identifier(text: &str) -> String {

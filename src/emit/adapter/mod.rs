@@ -22,13 +22,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use self::bundle::Bundle;
-#[cfg(feature = "cli")]
-pub(crate) use self::bundle::relative;
 use self::design::Design;
 use self::pair::Pair;
 use self::payload::Payload;
-#[cfg(feature = "cli")]
-pub(crate) use self::payload::whereabouts;
 use crate::catalog::Catalog;
 use crate::diagnostic::Diagnostics;
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::choice::Choices;
-use super::design::{Names, identifier};
+use super::design::identifier;
 use super::pair::{Asked, Pair};
 use crate::catalog::{Feed, Plan, Source};
+use crate::emit::names::Names;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Parameter {

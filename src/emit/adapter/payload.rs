@@ -42,12 +42,6 @@ impl Payload {
     }
 }
 
-/// Where a file lies, as an absolute path. An archive counts as a folder, and so does the host of a URL.
-pub(crate) fn whereabouts(path: &Path) -> PathBuf {
-    let real = path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
-    tidy(&real.or_else(|| Some(Path::new(".").canonicalize().ok()?.join(path))).unwrap_or_else(|| path.to_owned()))
-}
-
 /// An artifact, and its files with their whereabouts. A folder has several.
 pub(super) struct Found {
     pub path: PathBuf,

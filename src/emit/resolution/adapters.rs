@@ -11,8 +11,7 @@ use super::report::{Basis, Candidate, Verdict};
 use crate::catalog::CatalogBuilder;
 use crate::diagnostic::Diagnostics;
 use crate::emit::adapter::Adapter;
-use crate::emit::adapter::relative;
-use crate::emit::adapter::whereabouts;
+use crate::emit::paths::{relative, whereabouts};
 use crate::tosca::tidy;
 
 /// How a node came by its adapter.

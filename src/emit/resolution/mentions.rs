@@ -9,6 +9,7 @@ use super::topology::{Template, Topology};
 use super::trees::{Edit, name};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::Tree;
+use crate::emit::names::Names;
 
 pub(super) fn redirect(topology: &mut Topology, seams: &Seams, findings: &mut Vec<Diagnostic>) {
     let has_abstract_member = |group: &Template| listed(&group.body, "members", seams).next().is_some();
@@ -129,7 +130,7 @@ fn workflow(
         point(condition, "target", seams, &origin.below(&["preconditions"]))?;
     }
     let Some(section) = body.child_mut("steps") else { return Ok(()) };
-    let mut taken: HashSet<_> = section.pairs().into_iter().map(|(own, _)| name(own).to_owned()).collect();
+    let mut names = Names::besides(section.pairs().into_iter().map(|(own, _)| name(own)));
     let mut steps = Vec::new();
     for (own, step) in section.pairs() {
         let (own, target) = (name(own), step.word("target").unwrap_or_default());
@@ -144,11 +145,10 @@ fn workflow(
             continue;
         };
         let parts = split(step, seam, &origin)?;
-        let mut free = (2..u32::MAX).map(|number| format!("{own}_{number}")).filter(|free| taken.insert(free.clone()));
         let mut current = own.to_owned();
         let count = parts.len();
         for (index, mut part) in parts.into_iter().enumerate() {
-            let next = if index + 1 < count { free.next() } else { None };
+            let next = (index + 1 < count).then(|| names.fresh(own));
             if let Some(next) = &next {
                 *part.entry("on_success") = Tree::list([next.as_str()]);
             }

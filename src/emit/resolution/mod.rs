@@ -42,7 +42,7 @@ use crate::catalog::{Catalog, CatalogBuilder};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::document::Tree;
 use crate::emit::adapter::AdapterOptions;
-use crate::emit::adapter::whereabouts;
+use crate::emit::paths::whereabouts;
 use crate::source::FileId;
 
 /// The first line of a flat template.

@@ -19,7 +19,7 @@ use super::{DRAFT, Resolver, Stop, mentions};
 use crate::catalog::spelling;
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
-use crate::emit::adapter::whereabouts;
+use crate::emit::paths::whereabouts;
 use crate::tosca::minor_version;
 
 /// Nested substitutes can multiply without end, though none lies within itself.

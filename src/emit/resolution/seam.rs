@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::rc::Rc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 
 use super::ask::NodeType;
@@ -13,6 +13,7 @@ use super::topology::{Ancestor, Section, Template, Topology};
 use super::trees::{Edit, PATH_FUNCTIONS, Syntax, name};
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
+use crate::emit::names::Names;
 
 pub(super) type Seams = IndexMap<String, Seam>;
 
@@ -36,21 +37,17 @@ pub(super) struct Seam {
 }
 
 /// Hands out names that no template has. Inputs, templates and workflows share them, which is simplest to read.
-pub(super) struct Namer(HashSet<String>);
+pub(super) struct Namer(Names);
 
 impl Namer {
     pub fn new(topology: &Topology) -> Self {
         let Topology { inputs, nodes, relationships, groups, workflows, policies, .. } = topology;
         let named = [inputs, nodes, relationships, groups, workflows].into_iter().flat_map(Section::keys);
-        Self(named.chain(policies.iter().map(|(name, _)| name)).cloned().collect())
+        Self(Names::besides(named.chain(policies.iter().map(|(name, _)| name)).map(String::as_str)))
     }
 
     pub fn fresh(&mut self, outer: &str, inner: &str) -> String {
-        let numbered = (2..u32::MAX).map(|number| format!("{outer}_{inner}_{number}"));
-        std::iter::once(format!("{outer}_{inner}"))
-            .chain(numbered)
-            .find(|name| self.0.insert(name.clone()))
-            .unwrap_or_default()
+        self.0.fresh(&format!("{outer}_{inner}"))
     }
 }
 
@@ -59,7 +56,7 @@ impl Seam {
         let assigned = node.body.child("properties").map_or(&[][..], Tree::entries);
         let assigned = assigned.iter().map(|(key, value)| (super::trees::name(key).to_owned(), value.clone()));
         let mut values: IndexMap<_, _> = node_type.presets.iter().cloned().chain(assigned).collect();
-        values.retain(|_, value| *value != Tree::Plain("null".into()));
+        values.retain(|_, value| !value.is_null());
         let (names, workflows, nodes, outputs) = Default::default();
         Self {
             name: name.to_owned(),

@@ -6,8 +6,7 @@ use super::files::Origin;
 use super::trees::{Edit, name};
 use crate::diagnostic::Diagnostic;
 use crate::document::Tree;
-use crate::emit::adapter::relative;
-use crate::emit::adapter::whereabouts;
+use crate::emit::paths::{relative, whereabouts};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Slot {
@@ -88,8 +87,8 @@ fn short_or_long(tree: &mut Tree, slot: Slot, side: Side, visitor: Visitor<'_>) 
     if tree.spelling().is_some() { visitor(slot, tree) } else { visit(tree, side, visitor) }
 }
 
-/// The file on disk that an artifact's path means in the file `home`, if the path is a relative one. What has neither a file nor an
-/// extension is taken for the name of an image or the like.
+/// The file on disk that an artifact's path means in the file `home`, if the path is a relative one. What has neither a
+/// file nor an extension is taken for the name of an image or the like.
 pub(super) fn artifact_file(written: &str, home: &Path, origin: &Origin) -> Result<Option<PathBuf>, Diagnostic> {
     let path = Path::new(written);
     let is_extension =

@@ -116,13 +116,11 @@ impl Template {
 
     /// The value that it assigns at the end of these keys.
     pub fn assigned(&self, keys: &[&str]) -> Option<&Tree> {
-        keys.iter()
-            .try_fold(&self.body, |tree, key| tree.get(key))
-            .filter(|&value| *value != Tree::Plain("null".into()))
+        keys.iter().try_fold(&self.body, |tree, key| tree.get(key)).filter(|value| !value.is_null())
     }
 
     fn normalise(&mut self) {
-        self.body.entries_mut().retain(|(_, value)| *value != Tree::Plain("null".into()));
+        self.body.entries_mut().retain(|(_, value)| !value.is_null());
         for (key, value) in self.body.entries_mut() {
             if NAMED_SECTIONS.contains(&name(key)) {
                 *value = Tree::Map(value.pairs().into_iter().cloned().collect());

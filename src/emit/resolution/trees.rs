@@ -22,8 +22,7 @@ pub(super) trait Edit {
 impl Edit for Tree {
     fn is_blank(&self) -> bool {
         match self {
-            Tree::Plain(text) => text == "null",
-            Tree::Text(_) => false,
+            Tree::Plain(_) | Tree::Text(_) => self.is_null(),
             Tree::List(items) => items.is_empty(),
             Tree::Map(entries) => entries.is_empty(),
         }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::markup::{Edits, Tag, list, tag};
 use super::{Context, SEAM_PROPERTIES, TYPES, import, node_operation, property_mapping};
 use crate::document::Element;
-use crate::emit::adapter::design::{Names, identifier};
+use crate::emit::adapter::design::identifier;
 use crate::emit::adapter::operations::{Call, grouped};
 use crate::emit::adapter::pair::{Asked, Pair};
 use crate::emit::adapter::references::spliced;
+use crate::emit::names::Names;
 use crate::tosca::XML_TOSCA;
 
 /// The children of `BoundaryDefinitions`, in the order of the schema.

@@ -10,13 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use self::markup::{Prefixes, Tag, list, tag};
-use super::bundle::{Bundle, relative};
+use super::bundle::Bundle;
 use super::design::{Design, Feature, Offer};
 use super::operations::{Parameter, Signature};
 use super::pair::{Asked, Pair, spelling};
 use super::references::uri;
 use crate::diagnostic::Diagnostic;
 use crate::document::XmlDocument;
+use crate::emit::names::Names;
+use crate::emit::paths::relative;
 use crate::source::FileId;
 use crate::tosca::{XML_SCHEMA, XML_TOSCA, is_xml};
 
@@ -62,7 +64,7 @@ pub(super) fn write(pair: &mut Pair<'_>, design: &Design, bundle: &Bundle) -> As
     }
     // The copy keeps all the properties of its boundary, under their own names.
     let boundary = pair.table("boundary_feature($S, property, Name, Type)?", &[])?;
-    let mut names = super::design::Names::besides(boundary.keys().map(String::as_str));
+    let mut names = Names::besides(boundary.keys().map(String::as_str));
     let seam_name = |(_, own): (&Feature, &Offer)| {
         (own.label.clone(), if own.is_inside() { names.fresh(&own.name) } else { own.name.clone() })
     };

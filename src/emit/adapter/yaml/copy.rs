@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::scope::Scope;
 use super::{Handover, entries, filter, named, sequence, slot, sparse, step};
 use crate::document::Tree;
-use crate::emit::adapter::design::{Design, Names};
+use crate::emit::adapter::design::Design;
 use crate::emit::adapter::operations::{Call, grouped};
 use crate::emit::adapter::pair::{Asked, Pair};
+use crate::emit::names::Names;
 
 pub(super) struct Copy<'a, 'c> {
     pub pair: &'a mut Pair<'c>,
@@ -66,7 +67,7 @@ pub(super) fn write<'a>(
         let earlier = match &*imports {
             Tree::Map(own) if imports.get("file").is_none() => own.iter().map(|(_, import)| import.clone()).collect(),
             Tree::List(items) => items.clone(),
-            only => Vec::from_iter(Some(only.clone()).filter(|only| only.spelling() != Some("null"))),
+            only => Vec::from_iter(Some(only.clone()).filter(|only| !only.is_null())),
         };
         *imports = Tree::list(earlier.into_iter().chain(added));
     }

@@ -7,9 +7,10 @@ use serde_json::Value;
 
 use super::ENTRY;
 use crate::document::Tree;
-use crate::emit::adapter::bundle::{Bundle, relative};
-use crate::emit::adapter::design::Names;
+use crate::emit::adapter::bundle::Bundle;
 use crate::emit::adapter::pair::{collection, spelling};
+use crate::emit::names::Names;
+use crate::emit::paths::relative;
 use crate::source::FileId;
 
 pub(super) struct Scope<'b> {

@@ -20,7 +20,7 @@ impl Copy<'_, '_> {
                     input => input.clone(),
                 };
                 if let Some(definition) = input.as_ref().and_then(|input| named(self.topology.get("inputs"), input)) {
-                    let default = definition.get("default").filter(|value| **value != Tree::Plain("null".into()));
+                    let default = definition.get("default").filter(|value| !value.is_null());
                     is_optional &=
                         default.is_some() || definition.get("required").and_then(Tree::spelling) == Some("false");
                 }
@@ -76,7 +76,7 @@ impl Copy<'_, '_> {
         let known = known.values().first().map(|value| self.scope.constant(value, of_type));
         let written =
             self.holders(offer, &holder_type).into_iter().find_map(|own| named(own.get("properties"), name).cloned());
-        let earlier = written.filter(|value| *value != Tree::Plain("null".into())).or(known);
+        let earlier = written.filter(|value| !value.is_null()).or(known);
         let mut definition = self.scope.schema(of_type);
         match &earlier {
             _ if is_computed => {

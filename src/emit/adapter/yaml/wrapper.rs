@@ -4,9 +4,10 @@ use super::scope::Scope;
 use super::{Handover, across_seam, sequence, sparse, step};
 use crate::catalog::Source;
 use crate::document::Tree;
-use crate::emit::adapter::design::{Design, INNER, Names, SURPLUS};
+use crate::emit::adapter::design::{Design, INNER, SURPLUS};
 use crate::emit::adapter::operations::{Wanted, grouped};
 use crate::emit::adapter::pair::{Asked, Pair};
+use crate::emit::names::Names;
 
 pub(super) fn write(
     pair: &mut Pair<'_>,
