@@ -35,6 +35,7 @@ use self::choices::Choices;
 use self::definitions::Definitions;
 use self::files::Files;
 pub(crate) use self::report::{Basis, Candidate, Report};
+use self::seam::Namer;
 use self::template::Template;
 use self::topology::{Section, Topology};
 use self::trees::Syntax;
@@ -120,6 +121,8 @@ struct Resolver<'j> {
     files: Files,
     definitions: Definitions,
     topology: Topology,
+    /// It knows the names that the topology has had, so that a new input never takes the value of a settled one.
+    namer: Namer,
     choices: Choices,
     given: HashMap<String, Tree>,
     /// The inputs that have been replaced by their values.
@@ -198,6 +201,7 @@ impl<'j> Resolver<'j> {
         let file = files.named(&template.file)?;
         let output = whereabouts(&job.output);
         let mut definitions = Definitions::new(&file, output, adapters.homes(), contested);
+        let topology = definitions.topology(&file, &mut files)?;
         Ok(Self {
             job,
             loader: adapters.load(loader.clone()),
@@ -205,7 +209,8 @@ impl<'j> Resolver<'j> {
             template: template.file.clone(),
             adapters,
             syntax: file.syntax(),
-            topology: definitions.topology(&file, &mut files)?,
+            namer: Namer::new(&topology),
+            topology,
             files,
             definitions,
             choices: Choices::new(&job.choices),

@@ -11,7 +11,7 @@ use super::calls::Paths;
 use super::choices::Subject;
 use super::links::{self, NodeTypes};
 use super::report::{Basis, Candidate, Substitution, Verdict};
-use super::seam::{Namer, Seam, Seams};
+use super::seam::{Seam, Seams};
 use super::substitute::Substitute;
 use super::trees::name;
 use super::values::Inputs;
@@ -207,7 +207,7 @@ impl Resolver<'_> {
                 .help("resolve a part of it")
                 .into());
         }
-        let (mut seams, mut namer) = (Seams::new(), Namer::new(&self.topology));
+        let mut seams = Seams::new();
         let paths = Paths::new(self.topology.nodes.iter(), &types, syntax);
         for (node, substitute) in picks {
             let mut seam =
@@ -224,19 +224,15 @@ impl Resolver<'_> {
             })?;
             seams.insert(node.clone(), seam);
         }
-        let Resolver { topology, report, settled, given, job, .. } = self;
+        let Resolver { topology, report, settled, given, job, namer, .. } = self;
         for (seam, entry) in seams.values_mut().zip(&mut report.substitutions[reported..]) {
             let shared = seam.distribute()?;
             let selected = seam.selections(&shared, &types)?;
-            let mut inner = seam.instantiate(&selected, &mut namer, syntax);
+            let mut inner = seam.instantiate(&selected, namer, syntax);
             let own_types = seam.substitute.types.iter().filter(|(own, _)| !selected.contains_key(*own));
             types.extend(own_types.map(|(own, its)| (seam.flat(own), Rc::clone(its))));
-            entry.new_inputs = seam.wire_inputs(
-                &mut inner,
-                Inputs { open: &mut topology.inputs, settled, given },
-                &mut namer,
-                syntax,
-            )?;
+            entry.new_inputs =
+                seam.wire_inputs(&mut inner, Inputs { open: &mut topology.inputs, settled, given }, namer, syntax)?;
             seam.carry_values(&mut inner, syntax, &mut report.findings);
             seam.carry_requirements(shared, &mut inner, &types, &mut report.findings);
             topology.extend(inner);

@@ -245,3 +245,18 @@ fn an_inner_search_may_not_come_to_find_an_outer_node() {
     folder.edit("main.yaml", "    db:", "    spare: { type: Disk }\n    db:");
     folder.resolve(&[]).says(1, &["would now find `spare`, outside `db`", "engine.yaml:"]);
 }
+
+#[test]
+fn a_new_input_never_takes_the_value_of_an_outer_one() {
+    let folder = shop(
+        "
+  inputs: { db_secret: { type: string } }
+  node_templates:
+    db: { type: Store, directives: [substitute] }
+    app: { type: App, properties: { setting: { get_input: db_secret } } }",
+    );
+    folder.edit("engine.yaml", "  inputs:\n", "  inputs:\n    secret: { type: string }\n");
+    folder.edit("engine.yaml", "get_input: title", "get_input: secret");
+    folder.resolve(&["--input", "db_secret=outer"]).clean();
+    assert_eq!(folder.values(), ["app setting outer", "db_engine pages 1", "db_engine title {get_input:db_secret_2}"]);
+}
