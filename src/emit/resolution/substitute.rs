@@ -40,8 +40,8 @@ pub(super) struct Substitute {
     /// That of the mappings.
     pub origin: Origin,
     pub types: HashMap<String, Rc<NodeType>>,
-    pub properties: HashMap<String, Mapped>,
-    pub attributes: HashMap<String, Mapped>,
+    pub properties: BTreeMap<String, Mapped>,
+    pub attributes: BTreeMap<String, Mapped>,
     pub capabilities: HashMap<String, Port>,
     /// In the order written.
     pub requirements: Vec<(String, RequirementMapping)>,
@@ -65,7 +65,7 @@ impl Substitute {
             }
         }
         let mut values = |kind: &str, section: &str, predicate: &str| {
-            let mut found = HashMap::new();
+            let mut found = BTreeMap::new();
             for [own, parameter] in asker.rows_with(&format!("{predicate}($S, Name, Parameter)"), s)? {
                 found.insert(own, Mapped::Parameter(parameter));
             }

@@ -109,6 +109,52 @@ impl Seam {
         }
     }
 
+    /// What the abstract node gives the `declared` inputs: by the mappings, or else by their names.
+    fn supplied(&self, declared: &Section) -> Result<HashMap<String, Tree>, Diagnostic> {
+        let mappings = &self.substitute.properties;
+        let is_by_name =
+            |own: &String| declared.contains_key(own) && !matches!(mappings.get(own), Some(Mapped::Parameter(_)));
+        let mut supplied: HashMap<_, _> = self
+            .values
+            .iter()
+            .filter(|(own, _)| is_by_name(own))
+            .map(|(own, value)| (own.clone(), value.clone()))
+            .collect();
+        let mut mapped = Vec::new();
+        for (property, mapping) in mappings {
+            match mapping {
+                Mapped::Parameter(input) => {
+                    mapped.push((vec![property.as_str()], input.as_str(), self.values.get(property).cloned()))
+                }
+                Mapped::Constant(value) if declared.contains_key(property) => {
+                    supplied.insert(property.clone(), value.clone());
+                }
+                Mapped::Constant(_) | Mapped::Inner(_) => {}
+            }
+        }
+        mapped.iter().for_each(|(_, input, _)| _ = supplied.remove(*input));
+        for (path, input) in self.substitute.path_mappings("properties") {
+            let value = self.at_path(&path);
+            mapped.push((path, input, value));
+        }
+        let mut givers = HashMap::new();
+        for (path, input, value) in mapped {
+            let Some(value) = value else { continue };
+            let own = path.join(".");
+            if let Some(other) = givers.insert(input, own.clone()).filter(|_| supplied[input] != value) {
+                let message = format!(
+                    "`{other}` and `{own}` of `{}` differ, and are both mapped to the input `{input}`",
+                    self.name
+                );
+                let error =
+                    self.node.origin.uncarried(message, "give them one value, or map each to an input of its own");
+                return Err(error.label(self.substitute.origin.span(), "the mappings"));
+            }
+            supplied.insert(input.to_owned(), value);
+        }
+        Ok(supplied)
+    }
+
     /// Gives each input that `inner` reads a value. One that has none becomes an input of the flat template, and its
     /// new name is returned.
     pub fn wire_inputs(
@@ -119,29 +165,7 @@ impl Seam {
         syntax: Syntax,
     ) -> Result<Vec<String>, Diagnostic> {
         let declared = std::mem::take(&mut inner.inputs);
-        let mut wired = HashMap::new();
-        let by_name = self
-            .values
-            .iter()
-            .filter(|(own, _)| !matches!(self.substitute.properties.get(*own), Some(Mapped::Parameter(_))));
-        wired.extend(
-            by_name.filter(|(own, _)| declared.contains_key(*own)).map(|(own, value)| (own.clone(), value.clone())),
-        );
-        for (property, mapped) in &self.substitute.properties {
-            match mapped {
-                Mapped::Parameter(input) => drop(match self.values.get(property) {
-                    Some(value) => wired.insert(input.clone(), value.clone()),
-                    None => wired.remove(input),
-                }),
-                Mapped::Constant(value) if declared.contains_key(property) => {
-                    drop(wired.insert(property.clone(), value.clone()))
-                }
-                _ => {}
-            }
-        }
-        for (path, input) in self.substitute.path_mappings("properties") {
-            wired.extend(self.at_path(&path).map(|value| (input.to_owned(), value)));
-        }
+        let mut wired = self.supplied(&declared)?;
         let mut unset = HashSet::new();
         for (own, input) in &declared {
             match wired.get(own) {

@@ -260,3 +260,21 @@ fn a_new_input_never_takes_the_value_of_an_outer_one() {
     folder.resolve(&["--input", "db_secret=outer"]).clean();
     assert_eq!(folder.values(), ["app setting outer", "db_engine pages 1", "db_engine title {get_input:db_secret_2}"]);
 }
+
+#[test]
+fn two_properties_share_an_input_only_if_they_agree() {
+    let folder =
+        shop("\n  node_templates: { db: { type: Store, directives: [substitute], properties: { label: a } } }");
+    folder.edit(
+        "types.yaml",
+        "      label:",
+        "      alias: { type: string, required: false }\n      tag: { type: string, required: false }\n      label:",
+    );
+    folder.edit("engine.yaml", "label: [title]", "alias: [title], label: [title], tag: [title]");
+    folder.resolve(&[]).clean();
+    assert_eq!(folder.values(), ["db_engine pages 1", "db_engine title a"]);
+    folder.edit("main.yaml", "label: a", "label: a, tag: a");
+    folder.resolve(&[]).clean();
+    folder.edit("main.yaml", "tag: a", "tag: b");
+    folder.resolve(&[]).says(1, &["`label` and `tag` of `db` differ, and are both mapped to the input `title`"]);
+}
