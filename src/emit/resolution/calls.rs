@@ -8,8 +8,9 @@ use super::files::Origin;
 use super::links::NodeTypes;
 use super::seam::{Seam, Seams};
 use super::substitute::Mapped;
-use super::topology::{Template, Topology};
+use super::topology::{Assignment, Template, Topology};
 use super::trees::{Edit, PATH_FUNCTIONS, Syntax, name};
+use super::values::refuse_hidden;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::document::Tree;
 
@@ -18,7 +19,7 @@ const MAX_DEPTH: usize = 100;
 /// How many values one call may bring in. Each that reads two others doubles them.
 const MAX_READS: usize = 10_000;
 
-/// What the keywords of a path stand for.
+/// Where a call stands, and so what the keywords of its path stand for.
 #[derive(Clone, Copy, Default)]
 struct Context<'c> {
     /// The node that the call stands in.
@@ -26,6 +27,8 @@ struct Context<'c> {
     /// The ends of the relationship that it stands in.
     source: Option<&'c str>,
     target: Option<&'c str>,
+    /// The inputs of the workflow that it stands in.
+    own_inputs: Option<&'c HashSet<String>>,
 }
 
 pub(super) struct Paths<'p> {
@@ -166,12 +169,12 @@ impl<'p> Paths<'p> {
             for (key, section) in template.body.entries_mut().iter_mut().filter(|(key, _)| name(key) != "node_filter") {
                 let key = name(key);
                 for (own, value) in section.pairs_mut() {
-                    let assignment = (key == "requirements").then(|| super::topology::Assignment::new("", value));
+                    let assignment = (key == "requirements").then(|| Assignment::new("", value));
                     let context = match &assignment {
                         Some(own) => Context {
-                            this: None,
                             source: Some(node),
                             target: own.node().filter(|&end| self.types.contains_key(end)),
+                            ..Context::default()
                         },
                         None => Context { this: Some(node), ..Context::default() },
                     };
@@ -185,7 +188,7 @@ impl<'p> Paths<'p> {
                 let mut body = template.body.clone();
                 read(
                     &mut body,
-                    Context { this: None, source: Some(source), target: Some(target) },
+                    Context { source: Some(source), target: Some(target), ..Context::default() },
                     template.origin.clone(),
                 );
                 body
@@ -200,9 +203,11 @@ impl<'p> Paths<'p> {
         findings.append(&mut conflicts);
         reader.drop_idle_workflows(topology, leave_out, findings);
         if findings.iter().all(|found| found.severity() == Severity::Warning) {
-            let rest =
-                topology.templates_mut().map(|(_, own)| reader.read(&mut own.body, Context::default(), &own.origin, 0));
-            findings.extend(rest.filter_map(Result::err));
+            for (side, template) in topology.templates_mut() {
+                let inputs = template.own_inputs(side);
+                let context = Context { own_inputs: Some(&inputs), ..Context::default() };
+                findings.extend(reader.read(&mut template.body, context, &template.origin, 0).err());
+            }
         }
     }
 }
@@ -235,7 +240,7 @@ impl Reader<'_> {
     /// A substitute's workflow may read what has no name in a flat template, such as the result of an inlined
     /// workflow. Where nothing runs it, the user may do without it.
     fn drop_idle_workflows(&self, topology: &mut Topology, leave_out: &[String], findings: &mut Vec<Diagnostic>) {
-        let is_stuck = |own: &super::topology::Template| {
+        let is_stuck = |own: &Template| {
             let outcome = self.read(&mut own.body.clone(), Context::default(), &own.origin, 0);
             outcome.is_err_and(|error| error.code() == "not-carried-over")
         };
@@ -281,6 +286,7 @@ impl Reader<'_> {
             let what = || format!("`{}`", rest.iter().map(name).collect::<Vec<_>>().join("."));
             let mut value = self.through(seam, function, rest).ok_or_else(|| seam.lacks(&what(), origin))?;
             self.read(&mut value, Context::default(), origin, depth + 1)?;
+            context.own_inputs.map_or(Ok(()), |own| refuse_hidden(&value, own, syntax, origin))?;
             Ok(Some(value))
         })
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 
 use super::files::{File, Origin};
@@ -117,6 +118,12 @@ impl Template {
     /// The value that it assigns at the end of these keys.
     pub fn assigned(&self, keys: &[&str]) -> Option<&Tree> {
         keys.iter().try_fold(&self.body, |tree, key| tree.get(key)).filter(|value| !value.is_null())
+    }
+
+    /// The inputs that a workflow declares. Within it, they hide those of the topology.
+    pub fn own_inputs(&self, side: Side) -> HashSet<String> {
+        let own = self.body.child("inputs").filter(|_| side == Side::Definition).map(Tree::pairs).unwrap_or_default();
+        own.into_iter().map(|(key, _)| name(key).to_owned()).collect()
     }
 
     fn normalise(&mut self) {

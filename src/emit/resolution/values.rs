@@ -4,7 +4,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::files::Origin;
 use super::seam::{Namer, Seam};
-use super::slots::Side;
 use super::substitute::Mapped;
 use super::topology::{Section, Template, Topology};
 use super::trees::{Edit, Syntax, name};
@@ -39,15 +38,32 @@ pub(super) fn with_default(input: &Template, value: &Tree) -> Template {
     input
 }
 
+/// Fails if a value that is to stand in a workflow reads an input of the topology which one of its `own` would hide.
+pub(super) fn refuse_hidden(
+    value: &Tree,
+    own: &HashSet<String>,
+    syntax: Syntax,
+    origin: &Origin,
+) -> Result<(), Diagnostic> {
+    if let Some(("get_input", [input, ..])) = syntax.call(value)
+        && own.contains(name(input))
+    {
+        let message =
+            format!("this workflow would read the template's input `{}`, which one of its own hides", name(input));
+        return Err(origin.uncarried(message, "rename one of the two, or give the value with `--input`"));
+    }
+    let mut parts = value.items().iter().chain(value.entries().iter().map(|(_, part)| part));
+    parts.try_for_each(|part| refuse_hidden(part, own, syntax, origin))
+}
+
 /// Replaces each `get_input` for which `value_of` has a value. A workflow's own inputs hide those of the topology.
 pub(super) fn fill(
     topology: &mut Topology,
     syntax: Syntax,
     value_of: &mut dyn FnMut(&str) -> Option<Tree>,
 ) -> Result<(), Diagnostic> {
-    for (side, Template { body, origin, .. }) in topology.templates_mut() {
-        let own = body.child("inputs").filter(|_| side == Side::Definition).map(Tree::pairs).unwrap_or_default();
-        let own: HashSet<_> = own.into_iter().map(|(key, _)| name(key).to_owned()).collect();
+    for (side, template) in topology.templates_mut() {
+        let (own, Template { body, origin, .. }) = (template.own_inputs(side), template);
         syntax.rewrite(body, &mut |function, arguments| {
             let Some((input, path)) = arguments.split_first().filter(|_| function == "get_input") else {
                 return Ok(None);
@@ -56,10 +72,10 @@ pub(super) fn fill(
                 return Ok(None);
             };
             let message = || format!("this reads a part that the value of the input `{}` does not show", name(input));
-            syntax
+            let part = syntax
                 .part(&value, path)
-                .map(Some)
-                .ok_or_else(|| origin.uncarried(message(), "give a constant that has the part"))
+                .ok_or_else(|| origin.uncarried(message(), "give a constant that has the part"))?;
+            refuse_hidden(&part, &own, syntax, origin).map(|()| Some(part))
         })?;
     }
     Ok(())

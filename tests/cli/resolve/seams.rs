@@ -278,3 +278,30 @@ fn two_properties_share_an_input_only_if_they_agree() {
     folder.edit("main.yaml", "tag: a", "tag: b");
     folder.resolve(&[]).says(1, &["`label` and `tag` of `db` differ, and are both mapped to the input `title`"]);
 }
+
+#[test]
+fn a_workflow_s_own_input_does_not_stand_in_for_the_template_s() {
+    let workflow = |value: &str| {
+        format!(
+            "{{ inputs: {{ tag: {{ type: string }} }}, steps: {{ go: {{ target: log, activities: \
+             [call_operation: {{ operation: Standard.create, inputs: {{ text: {value} }} }}] }} }} }}"
+        )
+    };
+    let main = "
+  inputs: { tag: { type: string } }
+  node_templates:
+    db: { type: Store, directives: [substitute], properties: { label: { get_input: tag } } }
+    log: { type: Disk }";
+    let outer = shop(&format!("{main}\n  workflows: {{ mark: {} }}", workflow("{ get_property: [db, label] }")));
+    let inner = shop(main);
+    inner.edit(
+        "engine.yaml",
+        "  workflows:\n",
+        &format!("  workflows:\n    mark: {}\n", workflow("{ get_input: title }")),
+    );
+    for folder in [outer, inner] {
+        folder.resolve(&[]).says(1, &["would read the template's input `tag`, which one of its own hides"]);
+        folder.resolve(&["--input", "tag=given"]).clean();
+        assert!(folder.read("out/flat.yaml").contains("text: given"));
+    }
+}
