@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
+use walkdir::WalkDir;
 
 use super::files::{File, Files, Import, Origin};
 use super::slots::{self, Side, Slot};
@@ -90,15 +91,25 @@ fn prefixed(prefix: &str, name: &str) -> Vec<String> {
 
 /// A hash that neither prose, quotes nor the order of keys changes.
 fn digest(tree: &Tree) -> u64 {
-    let is_prose = |(key, value): &&(Tree, Tree)| name(key) == "description" && value.spelling().is_some();
-    let mut entries: Vec<_> = tree
-        .entries()
-        .iter()
-        .filter(|entry| !is_prose(entry))
-        .map(|(key, value)| (digest(key), digest(value)))
-        .collect();
+    digest_under("", tree)
+}
+
+/// A `description` is no prose where `key` holds a value, or names parameters.
+fn digest_under(key: &str, tree: &Tree) -> u64 {
+    let is_value = matches!(key, "default" | "value" | "constraints" | "validation");
+    let has_prose = !is_value && !matches!(key, "properties" | "attributes" | "inputs" | "outputs");
+    let is_prose = |(own, value): &&(Tree, Tree)| has_prose && name(own) == "description" && value.spelling().is_some();
+    let entry =
+        |(own, value): &(Tree, Tree)| (digest(own), digest_under(if is_value { key } else { name(own) }, value));
+    let mut entries: Vec<_> = tree.entries().iter().filter(|own| !is_prose(own)).map(entry).collect();
     entries.sort_unstable();
-    hash((tree.spelling(), tree.items().iter().map(digest).collect::<Vec<_>>(), entries))
+    hash((tree.spelling(), tree.items().iter().map(|item| digest_under(key, item)).collect::<Vec<_>>(), entries))
+}
+
+/// The name and the bytes of each file of an artifact, which may be a folder.
+fn contents(artifact: &Path) -> impl Iterator<Item = (Option<PathBuf>, Option<Vec<u8>>)> {
+    let files = WalkDir::new(artifact).sort_by_file_name().into_iter().flatten().filter(|own| own.path().is_file());
+    files.map(move |own| (own.path().strip_prefix(artifact).ok().map(Path::to_owned), std::fs::read(own.path()).ok()))
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -362,16 +373,16 @@ impl Definitions {
         artifacts: &[PathBuf],
         other: &Definition,
     ) -> Result<bool, Diagnostic> {
-        let is_namesake = other.origin.file.root.child(section).is_some_and(|types| types.get(own).is_some());
-        if new.digest != other.digest && (self.contested.contains(own) || !is_namesake) {
+        let is_namesake = || other.origin.file.root.child(section).is_some_and(|types| types.get(own).is_some());
+        if new.digest != other.digest && (self.contested.contains(own) || !is_namesake()) {
             return Ok(false);
         }
         if artifacts.is_empty() || other.moved.is_none() || other.moved == new.moved {
             return Ok(true);
         }
         let others = self.move_paths(section, &mut other.original.clone(), Side::Definition, &other.origin)?;
-        let content = |file: &PathBuf| file.is_file().then(|| std::fs::read(file).ok());
-        Ok(artifacts.iter().map(content).eq(others.iter().map(content)))
+        let is_same = |(own, other): (&PathBuf, &PathBuf)| contents(own).eq(contents(other));
+        Ok(artifacts.len() == others.len() && artifacts.iter().zip(&others).all(is_same))
     }
 
     /// The definition that the flat template will hold, if it is to hold one of that name.

@@ -95,3 +95,32 @@ fn a_csar_brings_its_substitutes_and_is_not_overwritten() {
     pack();
     folder.run(&["resolve", "shop.csar", "-o", "other.yaml"]).says(1, &["`seed.sql` lies in an archive"]);
 }
+
+#[test]
+fn types_that_differ_only_in_a_folder_or_a_value_stay_apart() {
+    let folder = shop(
+        "
+  node_templates:
+    a: { type: Store, directives: [substitute] }
+    b: { type: Store, directives: [substitute], properties: { size: 2 } }",
+    );
+    std::fs::remove_file(folder.path("engine.yaml")).unwrap();
+    let nodes = |pages: [&str; 2], descriptions: [&str; 2]| {
+        for (at, name) in ["one", "two"].into_iter().enumerate() {
+            add_substitute(&folder, name, at as u32 + 1, "first");
+            folder.write(&format!("{name}/lib/site/index.html"), pages[at]);
+            let keys = format!(
+                "    description: The helper of {name}.
+    artifacts: {{ pages: {{ type: tosca.artifacts.File, file: site }} }}
+    properties: {{ labels: {{ type: map, default: {{ description: {} }} }},",
+                descriptions[at]
+            );
+            folder.edit(&format!("{name}/lib/helper.yaml"), "    properties: {", &keys);
+        }
+        folder.resolve(&[]).clean();
+        folder.nodes()
+    };
+    assert_eq!(nodes(["x", "x"], ["x", "x"]), ["a_part Special", "b_part Special"]);
+    assert_eq!(nodes(["x", "y"], ["x", "x"]), ["a_part Special", "b_part Special_2"]);
+    assert_eq!(nodes(["x", "x"], ["x", "y"]), ["a_part Special", "b_part Special_2"]);
+}
