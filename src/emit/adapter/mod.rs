@@ -91,6 +91,9 @@ pub struct Adapter {
     pub bindings: Vec<Binding>,
     /// What could not be carried over as it was.
     pub notes: Vec<String>,
+    /// Those of the notes that hold even if no file is copied.
+    #[cfg(feature = "cli")]
+    pub(crate) changes: Vec<String>,
 }
 
 impl Catalog {
@@ -117,7 +120,15 @@ impl Catalog {
             (yaml::ENTRY, yaml::write(&mut pair, &design, &bundle, &mut notes)?)
         };
         let copy = bundle.path(bundle.service).to_owned();
-        let files = bundle.finish(written, &mut notes);
-        Ok(Adapter { name: design.name, entry: entry.into(), copy, files, bindings: design.bindings, notes })
+        Ok(Adapter {
+            name: design.name,
+            entry: entry.into(),
+            copy,
+            bindings: design.bindings,
+            #[cfg(feature = "cli")]
+            changes: notes.clone(),
+            files: bundle.finish(written, &mut notes),
+            notes,
+        })
     }
 }

@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 
 use super::Job;
 use super::ask::{Asker, NodeType};
-use super::report::{Basis, Candidate, Verdict};
+use super::report::{Basis, Candidate, Report, Verdict};
 use crate::catalog::CatalogBuilder;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::emit::adapter::Adapter;
 use crate::emit::paths::{relative, whereabouts};
 use crate::tosca::tidy;
@@ -63,6 +63,19 @@ impl Adapters {
             );
         }
         homes
+    }
+
+    /// Reports what the adapters could not carry over as it was, or else that their options went unused.
+    pub fn report(&self, job: &Job, report: &mut Report) {
+        for ((service, _), (_, Built { adapter, .. })) in &self.built {
+            report.changes.extend(adapter.changes.iter().map(|change| format!("in adapting `{service}`, {change}")));
+        }
+        let options = [("--map", &job.adapter.map), ("--set", &job.adapter.set)];
+        for (option, _) in options.into_iter().filter(|(_, given)| self.built.is_empty() && !given.is_empty()) {
+            let warning =
+                Diagnostic::warning("unused-value", format!("no node needs an adapter, so `{option}` has no effect"));
+            report.findings.push(warning.help("leave it out; an input takes its value from `--input`"));
+        }
     }
 
     /// The folder of the adapter that this file is part of.

@@ -245,6 +245,7 @@ impl<'j> Resolver<'j> {
         }
         outcome?;
         self.choices.all_used()?;
+        self.adapters.report(self.job, &mut self.report);
         self.checked()
     }
 

@@ -120,4 +120,20 @@ fn a_structural_match_serves_through_an_adapter() {
     assert_eq!(folder.values(), ["db_service_core pages 7"]);
     assert_eq!(folder.links(), ["app store db_service_core"]);
     assert_eq!(folder.flat("operation_facet(_, _, create, implementation, F)?"), ["../lib/run.sh"]);
+
+    folder.edit(
+        "engine.yaml",
+        "node_type: Engine,",
+        "node_type: Engine, substitution_filter: { properties: [title: { equal: a }] },",
+    );
+    let report = folder.resolve(&["same.dl", "--level", "flexible"]).clean();
+    assert!(report.contains("changed: in adapting `engine`, the `substitution_filter` lost its clauses"), "{report}");
+}
+
+#[test]
+fn an_option_for_adapters_does_not_go_unused_in_silence() {
+    let folder = shop("\n  node_templates: { db: { type: Store, directives: [substitute] } }");
+    folder
+        .resolve(&["--level", "flexible", "--set", "title=a"])
+        .says(0, &["no node needs an adapter, so `--set` has no effect"]);
 }
