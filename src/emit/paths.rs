@@ -33,5 +33,6 @@ pub(super) fn lies_in(file: &str, template: &Path) -> bool {
             root.pop();
         }
     }
-    real(Path::new(file)).is_some_and(|file| file.starts_with(root))
+    // A link in a folder lies there, wherever it leads.
+    Path::new(file).starts_with(template) || real(Path::new(file)).is_some_and(|file| file.starts_with(root))
 }

@@ -1,12 +1,11 @@
 //! Finds the template to resolve among the loaded files, and refuses one that is invalid.
 
-use std::path::Path;
-
 use super::files::Files;
 use super::trees::Edit;
 use super::{Job, Stop};
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::emit::paths::lies_in;
 
 pub(super) struct Template {
     /// The name of its file.
@@ -25,7 +24,7 @@ impl Template {
             .engine()
             .query_library("service_file(_S, File), N = count { _E : substitution_mappings(_S, _E) }")?;
         let services: Vec<_> = services.rows().map(|row| (row[0].to_string(), row[1].as_int() != Some(0))).collect();
-        let mut own: Vec<_> = services.iter().filter(|(file, _)| Path::new(file).starts_with(&job.template)).collect();
+        let mut own: Vec<_> = services.iter().filter(|(file, _)| lies_in(file, &job.template)).collect();
         // A CSAR holds its substitutes too.
         if own.len() > 1 {
             own.retain(|(_, is_substitute)| !is_substitute);

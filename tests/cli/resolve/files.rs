@@ -79,6 +79,8 @@ fn a_csar_brings_its_substitutes_and_is_not_overwritten() {
     let folder = shop("\n  node_templates: { db: { type: Store, directives: [substitute] } }");
     folder.edit("main.yaml", "[types.yaml]", "[types.yaml, engine.yaml]");
     folder.write("TOSCA-Metadata/TOSCA.meta", "CSAR-Version: 1.1\nEntry-Definitions: main.yaml\n");
+    folder.run(&["resolve", "TOSCA-Metadata/TOSCA.meta", "-o", "out/flat.yaml"]).clean();
+    assert_eq!(folder.nodes(), ["db_engine Engine", "db_log Disk"]);
     let pack = || {
         let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("shop.csar")).unwrap());
         for member in ["TOSCA-Metadata/TOSCA.meta", "main.yaml", "engine.yaml", "types.yaml"] {
