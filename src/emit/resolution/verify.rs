@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
+
 use super::ask::Asker;
 use super::topology::Topology;
 use super::trees::name;
@@ -44,8 +46,10 @@ impl Resolver<'_> {
         let is_bare =
             |found: &&Diagnostic| found.code() == "wrong-value-type" && found.hint() == Some("put it in quotes");
         let is_own = |found: &&Diagnostic| errors.location(found).is_some_and(|at| at.file == self.memory_name());
-        let bare: Vec<_> =
+        let mut bare: Vec<_> =
             errors.iter().filter(is_bare).filter(is_own).filter_map(|found| Some(found.span()?.range())).collect();
+        bare.sort_unstable_by_key(|range| range.start);
+        bare.dedup();
         if !bare.is_empty() {
             let (mut quoted, mut next) = (String::new(), 0);
             for range in &bare {
@@ -101,14 +105,22 @@ impl Resolver<'_> {
                 Ok(None)
             });
         }
+        if searches.is_empty() {
+            return Ok(());
+        }
+        let typed = asker.rows("draft_node(Node, _, _Type), derives(_Type, Ancestor)")?;
+        let mut found: HashMap<String, Vec<&String>> = HashMap::new();
         for (sought, within, origin) in searches {
-            let suffix = format!(".{}", sought.trim_start_matches("tosca:"));
-            let is_found = |[node, ancestor]: &&[String; 2]| {
-                (spelling(ancestor) == sought || ancestor.starts_with("tosca.") && ancestor.ends_with(&suffix))
-                    && self.topology.nodes[node].lineage.iter().all(|own| own.node != within.node)
-            };
-            let typed = asker.rows("draft_node(Node, _, _Type), derives(_Type, Ancestor)")?;
-            if let Some([node, _]) = typed.iter().find(is_found) {
+            let nodes = found.entry_ref(&sought).or_insert_with(|| {
+                let suffix = format!(".{}", sought.trim_start_matches("tosca:"));
+                let is_meant = |ancestor: &str| {
+                    spelling(ancestor) == sought || ancestor.starts_with("tosca.") && ancestor.ends_with(&suffix)
+                };
+                typed.iter().filter(|[_, ancestor]| is_meant(ancestor)).map(|[node, _]| node).collect()
+            });
+            let is_outside =
+                |node: &&&String| self.topology.nodes[**node].lineage.iter().all(|own| own.node != within.node);
+            if let Some(node) = nodes.iter().find(is_outside) {
                 let message = format!("this search for `{sought}` would now find `{node}`, outside `{}`", within.node);
                 self.report.findings.push(origin.uncarried(message, "name the nodes that are meant"));
             }
