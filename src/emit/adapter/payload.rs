@@ -1,8 +1,10 @@
 //! What a file of an adapter holds, and where an artifact is found.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 use walkdir::WalkDir;
@@ -10,16 +12,15 @@ use zip::ZipArchive;
 
 use crate::tosca::tidy;
 
+/// An archive stays open for its members, since opening it reads the names of them all.
+type Archive = Arc<Mutex<ZipArchive<BufReader<File>>>>;
+
 #[derive(Clone, Debug)]
 pub(super) enum Payload {
     Text(String),
     File(PathBuf),
-    /// The member with this index of the archive at that path.
-    Member(PathBuf, usize),
-}
-
-fn open(archive: &Path) -> io::Result<ZipArchive<BufReader<File>>> {
-    Ok(ZipArchive::new(BufReader::new(File::open(archive)?))?)
+    /// The member with this index.
+    Member(Archive, usize),
 }
 
 impl Payload {
@@ -32,7 +33,7 @@ impl Payload {
             Payload::Text(text) => out.write_all(text.as_bytes()),
             Payload::File(path) => io::copy(&mut File::open(path)?, out).map(drop),
             Payload::Member(archive, index) => {
-                let mut archive = open(archive)?;
+                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
                 let member = archive.by_index(*index)?;
                 // The size that a member declares may be false.
                 let size = member.size();
@@ -50,9 +51,9 @@ pub(super) struct Found {
 
 /// Finds artifacts. A template may name any path, so only what lies in the `allowed` folders is taken.
 pub(super) struct Finder {
-    pub allowed: Vec<PathBuf>,
-    /// The whereabouts and the index of each member of the archives that were opened.
-    archives: HashMap<PathBuf, Vec<(PathBuf, usize)>>,
+    allowed: Vec<PathBuf>,
+    /// The members of the archives that were opened, by their whereabouts.
+    archives: HashMap<PathBuf, BTreeMap<PathBuf, Payload>>,
 }
 
 impl Finder {
@@ -73,9 +74,10 @@ impl Finder {
         let members = self.archives.entry_ref(archive).or_insert_with(|| members(archive).unwrap_or_default());
         folders.take_while(|folder| folder.starts_with(archive)).find_map(|folder| {
             let path = tidy(&folder.join(written));
-            let inside = members.iter().filter(|(member, _)| member.starts_with(&path) && !file.starts_with(&path));
-            let files: Vec<_> =
-                inside.map(|(member, at)| (member.clone(), Payload::Member(archive.into(), *at))).collect();
+            let inside = members
+                .range(path.clone()..)
+                .take_while(|(member, _)| member.starts_with(&path) && !file.starts_with(&path));
+            let files: Vec<_> = inside.map(|(member, payload)| (member.clone(), payload.clone())).collect();
             (!files.is_empty()).then_some(Found { path, files })
         })
     }
@@ -92,9 +94,13 @@ impl Finder {
     }
 }
 
-fn members(archive: &Path) -> io::Result<Vec<(PathBuf, usize)>> {
-    let zip = open(archive)?;
-    let names = zip.file_names().map(|name| name.unwrap_or_default().replace('\\', "/")).zip(0..);
-    let files = names.filter(|(name, _)| !name.ends_with('/'));
-    Ok(files.map(|(name, index)| (tidy(&archive.join(name.trim_start_matches('/'))), index)).collect())
+fn members(archive: &Path) -> io::Result<BTreeMap<PathBuf, Payload>> {
+    let zip = ZipArchive::new(BufReader::new(File::open(archive)?))?;
+    let names: Vec<_> = zip.file_names().map(|name| name.unwrap_or_default().replace('\\', "/")).collect();
+    let zip = Arc::new(Mutex::new(zip));
+    let files = names.into_iter().zip(0..).filter(|(name, _)| !name.ends_with('/'));
+    let member = |(name, index): (String, usize)| {
+        (tidy(&archive.join(name.trim_start_matches('/'))), Payload::Member(Arc::clone(&zip), index))
+    };
+    Ok(files.map(member).collect())
 }
