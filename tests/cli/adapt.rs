@@ -402,3 +402,11 @@ fn published_services_adapt_to_the_types_that_they_match() {
         assert_eq!(messages("out").into_iter().find(|message| !before.contains(message)), None, "{service}");
     }
 }
+
+#[test]
+fn a_service_that_only_facts_state_is_refused() {
+    let folder = with("");
+    folder.write("ghost.dl", "service(ghost).");
+    let run = folder.run(&["adapt", "--service", "ghost", "--type", "tosca.nodes.Root", "in", "ghost.dl", "-o", "out"]);
+    run.says(2, &["no TOSCA file holds the service `ghost`"]);
+}

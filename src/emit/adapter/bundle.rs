@@ -12,6 +12,7 @@ use super::AdapterFile;
 use super::pair::{Asked, Pair, spelling};
 use super::payload::{Finder, Payload};
 use super::references::{Moves, References, moved_tree, rewritten, spliced};
+use crate::diagnostic::Diagnostic;
 use crate::document::{Document, Tree};
 use crate::emit::paths::{relative, shared_parts, whereabouts};
 use crate::source::{FileId, SourceFile, Span};
@@ -47,7 +48,12 @@ impl Bundle {
         let layout = Arc::clone(&pair.catalog.layout);
         let types = layout.types.iter().enumerate().map(|(index, defined)| (defined.name.clone(), index)).collect();
         let file = pair.list("service_file($S, File)?", &[])?.pop().unwrap_or_default();
-        let service = pair.file(&file).expect("a service has a sound file");
+        let Some(service) = pair.file(&file) else {
+            let error =
+                Diagnostic::error("unsupported-adapter", format!("no TOSCA file holds the service `{}`", pair.service));
+            return pair
+                .fail(vec![error.help("an adapter copies its service, so write it as a template and not as facts")]);
+        };
         let (members, artifacts, missing) = Default::default();
         let mut bundle = Self { service, layout, types, members, artifacts, missing };
         bundle.import(pair, service, false);

@@ -20,7 +20,7 @@ use crate::document::XmlDocument;
 use crate::emit::names::Names;
 use crate::emit::paths::relative;
 use crate::source::FileId;
-use crate::tosca::{XML_SCHEMA, XML_TOSCA, is_xml};
+use crate::tosca::{XML_SCHEMA, XML_TOSCA};
 
 pub(super) const ENTRY: &str = "adapter.tosca";
 const TYPES: &str = "adapter-types.tosca";
@@ -162,7 +162,7 @@ impl Scope<'_> {
     fn document(self, path: &str, definitions: impl IntoIterator<Item = Tag>) -> String {
         let Context { bundle, namespace, design, .. } = self.context;
         let imports = self.imports.iter().map(|&(file, namespace)| {
-            let is_schema = is_xml(bundle.text(file)) && !bundle.text(file).contains("Definitions");
+            let is_schema = XmlDocument::parse(file, bundle.text(file)).is_ok_and(|own| own.root().name() == "schema");
             import(namespace, path.as_ref(), bundle.path(file), if is_schema { XML_SCHEMA } else { XML_TOSCA })
         });
         let id = format!("{}_{}", design.name, if path == TYPES { "types" } else { "definitions" });
