@@ -79,12 +79,15 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
 /// of errors in the files that were copied.
 fn verify(adapter: &Adapter, folder: &Path, options: &Options) -> Outcome<usize> {
     let alone = options.catalog(&[folder.to_owned()]).imports(ImportOptions::default());
-    let errors = alone.check()?.filtered(|found| found.is_error());
+    let checked = alone.load_checked(false)?;
+    let errors = checked.findings().filtered(|found| found.is_error());
+    // A check keeps the files with errors that every other command leaves out.
+    let mut catalog = if errors.is_empty() { checked } else { alone.load()? };
     let own =
         errors.filtered(|found| errors.location(found).is_some_and(|at| Path::new(at.file).parent() == Some(folder)));
     let entry = folder.join(&adapter.entry).display().to_string();
     let query = "service_file(S, $File), substitution_type(S, N), matches(S, N, exact)?";
-    if own.is_empty() && !alone.load()?.query_with(query, [("File", entry)])?.is_empty() {
+    if own.is_empty() && !catalog.query_with(query, [("File", entry)])?.is_empty() {
         return Ok(errors.iter().count());
     }
     diagnose(if own.is_empty() { &errors } else { &own });
