@@ -29,7 +29,7 @@ const MARKS: [(&str, Kind); 5] = [
 ];
 
 /// What a file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Policy,
     Request,

@@ -338,3 +338,11 @@ relationship_types: {hostedOn: {derived_from: tosca.relationships.Root}}\n";
         place(&folder, "all-strict.yaml", "request.yaml", &["app.yaml"]).says(0, &["no host is named for `dbms`,"]);
     assert!(out.contains("\nm0 ") && !out.contains("unplaced"), "{out}");
 }
+
+#[test]
+fn a_file_that_is_named_twice_counts_once() {
+    let (folder, policy, request) = (folder(), "paper/policy.json", "paper/scenario-two.json");
+    let once = ["paper/wordpress.yaml", "--seed", "1"];
+    let twice = [&once[..], &["./paper/policy.json", request, "--policy", policy]].concat();
+    assert_eq!(report(&folder, policy, request, &twice, 0), report(&folder, policy, request, &once, 0));
+}

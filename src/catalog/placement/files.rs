@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use crate::catalog::documents::{Batch, Outcome, Reader};
 use crate::catalog::{CatalogBuilder, read};
 use crate::datalog::{Engine, Explanation};
@@ -44,13 +46,18 @@ impl CatalogBuilder {
 
 fn load(batch: &Batch<'_>, engine: &mut Engine) -> Result<Outcome, Diagnostics> {
     let given = &batch.builder.placement_files;
-    let mut files = Vec::new();
+    let mut texts = Vec::new();
     for (kind, path) in given {
-        files.push((*kind, engine.sources_mut().add(read(path)?)));
+        texts.push((*kind, Arc::new(read(path)?)));
     }
-    for other in batch.files.iter().filter(|other| other.is_named || given.is_empty()) {
-        files.extend(Kind::of(other.text.text()).map(|kind| (kind, engine.sources_mut().add(Arc::clone(&other.text)))));
-    }
+    let others = batch.files.iter().filter(|other| other.is_named || given.is_empty());
+    texts.extend(others.filter_map(|other| Some((Kind::of(other.text.text())?, Arc::clone(&other.text)))));
+    // A file that is named twice, as by an option and by a `*`, is no rival of itself.
+    let mut seen = HashSet::new();
+    texts.retain(|(kind, text)| {
+        text.path().and_then(|path| path.canonicalize().ok()).is_none_or(|real| seen.insert((*kind, real)))
+    });
+    let files: Vec<_> = texts.into_iter().map(|(kind, text)| (kind, engine.sources_mut().add(text))).collect();
     if files.is_empty() {
         return Ok(Outcome::default());
     }
