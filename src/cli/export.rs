@@ -83,7 +83,7 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     if let Some(workflow) = workflow.filter(|_| !findings.has_errors()) {
         stages = Compiler::new(&mut service, &platform, &application)?.compile(&workflow, &mut findings);
     }
-    let mut findings = service.locate(findings)?;
+    let mut findings = service.locate(findings);
     if arguments.strict {
         findings.make_errors();
     }

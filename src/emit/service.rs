@@ -175,7 +175,7 @@ impl<'c> Service<'c> {
     }
 
     /// The first few findings of each code, each at its element.
-    pub fn locate(&mut self, findings: Findings) -> Result<Diagnostics, Diagnostics> {
+    pub fn locate(&mut self, findings: Findings) -> Diagnostics {
         let kind = |finding: &Diagnostic| (finding.severity(), finding.code().to_owned());
         let mut counts = HashMap::<_, (usize, usize)>::new();
         findings.0.keys().for_each(|(_, finding)| counts.entry(kind(finding)).or_default().1 += 1);
@@ -191,6 +191,6 @@ impl<'c> Service<'c> {
                 located.push(self.span(&element).into_iter().fold(finding, |own, span| own.label(span, &more)));
             }
         }
-        Ok(Diagnostics::new(located, self.catalog.engine().sources()))
+        Diagnostics::new(located, self.catalog.engine().sources())
     }
 }

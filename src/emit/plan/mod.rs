@@ -99,7 +99,7 @@ impl Plan {
             placement::apply(path, (&mut tasks, &numbers), job.leave_unplaced, &mut findings)?;
             placement::check_room(service, (&tasks, &numbers), &mut findings)?;
         }
-        let findings = service.locate(findings)?;
+        let findings = service.locate(findings);
         Ok(((!findings.has_errors()).then(|| Self { service: service.name.clone(), tasks }), findings))
     }
 
