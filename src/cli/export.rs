@@ -108,6 +108,8 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
             files::write_output(output, read, |out| write(&view, arguments.is_json(), out))?;
         }
     }
+    // The process ends now, and freeing these piece by piece would take a tenth of its time.
+    std::mem::forget((view, application, catalog));
     Ok(status)
 }
 

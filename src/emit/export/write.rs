@@ -1,5 +1,6 @@
 //! Manifests as the YAML and the JSON that `kubectl` reads.
 
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde_json::{Value as Json, json};
 
 use super::Manifest;
@@ -29,7 +30,7 @@ fn tree(value: &Json) -> Tree {
 
 /// One document for each.
 pub(crate) fn to_yaml(manifests: &[Manifest]) -> String {
-    manifests.iter().map(|manifest| tree(&manifest.body).to_yaml()).collect::<Vec<_>>().join("---\n")
+    manifests.par_iter().map(|manifest| tree(&manifest.body).to_yaml()).collect::<Vec<_>>().join("---\n")
 }
 
 /// One object of the kind `List`.
