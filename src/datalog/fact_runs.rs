@@ -1,7 +1,7 @@
 //! Parses the long runs of plain facts in a rule file on all cores.
 //!
-//! The text is cut where a line ends in a full stop. That may be inside a comment, so a run counts only if the parser
-//! of the whole file arrives exactly at its start.
+//! The text is cut at a full stop that ends a line or follows a `)`. That may be inside a comment, so a run counts
+//! only if the parser of the whole file arrives exactly at its start.
 
 use indexmap::IndexMap;
 use rayon::prelude::{IndexedParallelIterator, ParallelIterator, ParallelSlice};
@@ -34,8 +34,8 @@ impl FactRun {
     pub fn all(file: FileId, text: &str) -> impl Iterator<Item = FactRun> {
         let next_cut = |&cut: &usize| {
             let from = text.ceil_char_boundary(cut + PIECE_BYTES);
-            let ends_line = |&(at, _): &(usize, _)| text[from + at + 1..].starts_with(['\n', '\r']);
-            text[from..].match_indices('.').find(ends_line).map(|(at, _)| from + at + 1)
+            let ends_fact = |&end: &usize| text[end..].starts_with(['\n', '\r']) || text[..end].ends_with(").");
+            text[from..].match_indices('.').map(|(at, _)| from + at + 1).find(ends_fact)
         };
         let cuts: Vec<usize> = std::iter::successors(Some(0), next_cut).collect();
         (0..cuts.len()).step_by(PIECES_AHEAD).flat_map(move |first| {

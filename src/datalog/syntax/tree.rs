@@ -20,6 +20,18 @@ fn take<'i>(parts: &mut impl Iterator<Item = Node<'i>>) -> Node<'i> {
     parts.next().expect("the grammar requires this part")
 }
 
+/// The value of a constant, or of a set of those.
+fn plain_value(expr: &Expr, values: &mut Interner) -> Option<Id> {
+    match &expr.kind {
+        ExprKind::Constant(id) => Some(*id),
+        ExprKind::Set(members) => {
+            let members = members.iter().map(|member| plain_value(member, values)).collect::<Option<_>>()?;
+            Some(values.intern_set(members))
+        }
+        _ => None,
+    }
+}
+
 pub(crate) struct TreeBuilder<'a> {
     file: FileId,
     values: &'a mut Interner,
@@ -97,7 +109,12 @@ impl<'a> TreeBuilder<'a> {
         let formula = self.formula(first)?;
         match (formula, next.rule()) {
             (formula, Rule::question) => Ok(StatementKind::Query(formula)),
-            (Formula::Holds(head), Rule::dot) => Ok(StatementKind::Rule(head, Formula::And(Vec::new()))),
+            (Formula::Holds(head), Rule::dot) => {
+                Ok(match head.args.iter().map(|arg| plain_value(arg, self.values)).collect() {
+                    Some(row) => StatementKind::Fact(head.name, row),
+                    None => StatementKind::Rule(head, Formula::And(Vec::new())),
+                })
+            }
             (Formula::Holds(head), _) => Ok(StatementKind::Rule(head, self.formula(next)?)),
             _ if first.as_str().contains("<-") => {
                 Err(self.error(&first, "this is no rule").help("write `:-` between the head and the body"))
@@ -234,17 +251,7 @@ impl<'a> TreeBuilder<'a> {
 
     /// The value of an expression that holds nothing but constants and sets of them.
     pub fn plain_constant(&mut self, node: Node<'_>) -> Option<Id> {
-        fn value(expr: &Expr, values: &mut Interner) -> Option<Id> {
-            match &expr.kind {
-                ExprKind::Constant(id) => Some(*id),
-                ExprKind::Set(members) => {
-                    let members = members.iter().map(|member| value(member, values)).collect::<Option<_>>()?;
-                    Some(values.intern_set(members))
-                }
-                _ => None,
-            }
-        }
-        value(&self.expression(node).ok()?, self.values)
+        plain_value(&self.expression(node).ok()?, self.values)
     }
 
     fn constant(&mut self, node: &Node<'_>) -> Built<Id> {
