@@ -342,8 +342,8 @@ impl Engine {
                 retyped.push((id, log));
             }
         }
-        let same_shape =
-            program.is_unchanged_since(&self.program) && facts.keys().all(|&id| database.facts(id).is_some());
+        let same_shape = program.is_unchanged_since(&self.program)
+            && facts.keys().all(|&id| database.facts(id).is_some() || self.graph.is_bare(id));
         let mut changed = Vec::new();
         if !same_shape {
             (self.graph, changed) =

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use indexmap::IndexSet;
@@ -114,7 +115,9 @@ impl<'a> Prover<'a, '_, '_> {
         let arity = node.predicate.arity();
         let mut wanted: HashMap<&[Id], usize> =
             batch.iter().map(|&index| (&self.facts[index].1[..arity], index)).collect();
-        for (row, span) in self.prober.database().facts(node.predicate_id).into_iter().flat_map(|log| log.rows(arity)) {
+        let firsts: FixedBitSet = wanted.keys().filter_map(|row| Some(*row.first()? as usize)).collect();
+        let stated = self.prober.database().facts(node.predicate_id).into_iter().flat_map(|log| log.rows(arity));
+        for (row, span) in stated.filter(|(row, _)| row.first().is_none_or(|&id| firsts.contains(id as usize))) {
             if let Some(index) = wanted.remove(row) {
                 let fact = self.wording.fact(id, row, self.prober.values());
                 self.drafts.insert(index, Draft::Step(Inference { fact, span, premises: None }));

@@ -126,6 +126,12 @@ impl Graph {
         self.ids.get(&(predicate, Shape::Facts)).copied()
     }
 
+    /// Whether the predicate had no fact and no rule when this was built. Atoms read the node for its facts, so that
+    /// the first of those need no new graph.
+    pub fn is_bare(&self, predicate: PredicateId) -> bool {
+        self.members.get(predicate.0).is_some_and(Vec::is_empty)
+    }
+
     /// The graph of a changed program, and the nodes whose definitions are not what they were in this one.
     pub fn rebuilt(
         &self,
@@ -208,6 +214,7 @@ impl Graph {
             let mut members = if is_contradictory(given) { Vec::new() } else { self.members[atom.source.0].clone() };
             members.retain(|&member| head(member).is_none_or(|head| head.unifies(&pattern)));
             let source = match members[..] {
+                [] if self.is_bare(atom.source) => self.intern(program, atom.source, Shape::Facts),
                 [only] if head(only).is_none_or(|head| head.is_fixed_by(&pattern)) => only,
                 _ => self.intern(program, atom.source, Shape::View(members)),
             };
