@@ -99,3 +99,32 @@ fn undeclared(files: &[SourceFile]) -> SourceFile {
 fn declarations(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.lines().filter_map(|line| Some((line.trim_start().strip_prefix(".decl")?.split_once('(')?.0.trim(), line)))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::catalog::Catalog;
+
+    /// Which rules are awake changes what is forecast of them, and a forecast must not decide for a cross product.
+    #[test]
+    fn matching_stays_linear_with_the_fewest_rules_awake() {
+        let (version, query) = ("tosca_definitions_version: tosca_simple_yaml_1_3", "matches(S, N, Level)?");
+        let common = "derived_from: tosca.nodes.Root, requirements: [ host: tosca.capabilities.Compute ]";
+        let mut types = format!("{version}\nnode_types:\n  Inner: {{ {common} }}\n");
+        let mut builder = Catalog::builder();
+        for number in 0..400 {
+            let properties = format!("{{ port: {{ type: integer }}, own{number}: {{ type: string }} }}");
+            let interfaces = format!("{{ Admin: {{ operations: {{ op{number}: {{}} }} }} }}");
+            types += &format!("  Type{number}: {{ {common}, properties: {properties}, interfaces: {interfaces} }}\n");
+            let service = format!(
+                "{version}\nimports: [ types.yaml ]\ntopology_template:\n  inputs: {properties}\n  \
+                 node_templates: {{ inner: {{ type: Inner }} }}\n  workflows: {{ op{number}: {{}} }}\n  \
+                 policies: [ keep: {{ type: tosca.policies.Update }} ]"
+            );
+            builder = builder.text(&format!("a{number}.yaml"), &service).text(&format!("b{number}.yaml"), &service);
+        }
+        let mut catalog = builder.text("types.yaml", &types).load().unwrap();
+        catalog.engine().foresee([query]).unwrap();
+        assert!(catalog.query(query).unwrap().len() >= 800 * 3);
+        assert!(catalog.engine().last_work() < 1_000_000, "it takes {}", catalog.engine().last_work());
+    }
+}

@@ -29,9 +29,10 @@ pub struct RuleProfile {
 
 /// The dearest first.
 pub(super) fn profiles(meter: Meter, wording: Wording<'_>) -> Vec<RuleProfile> {
-    let profile = |(span, Reading { origin, spent, plans }): (Span, Reading)| {
+    let profile = |(span, Reading { origin, spent, plans, walks }): (Span, Reading)| {
         let mut worded = Vec::new();
-        for steps in plans.iter().map(|plan| Describer { origin: &origin, wording }.plan(plan)) {
+        for mut steps in plans.iter().map(|plan| Describer { origin: &origin, wording }.plan(plan)) {
+            steps.extend(walks.then(|| "follow the steps so found, in one search from each start".to_owned()));
             if !worded.contains(&steps) {
                 worded.push(steps);
             }
@@ -94,6 +95,9 @@ impl Describer<'_> {
             }
             Action::Pair { lookup, .. } => {
                 vec![format!("{}, by the value in the next test", self.lookup("index", lookup))]
+            }
+            Action::Between { lookup, .. } => {
+                vec![format!("{}, in the order of the next test", self.lookup("index", lookup))]
             }
             Action::Test(test) => vec![format!("test {}", self.text(test.place))],
             Action::Assign(.., place) | Action::Members(.., place) => vec![format!("compute {}", self.text(*place))],

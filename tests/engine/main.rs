@@ -12,4 +12,5 @@ mod limits;
 mod planning;
 mod random;
 mod scale;
+mod shapes;
 mod support;

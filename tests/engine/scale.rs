@@ -7,10 +7,10 @@ use toscalog::Engine;
 
 use crate::support::{Dice, engine};
 
-type Pairs = BTreeSet<[usize; 2]>;
+pub type Pairs = BTreeSet<[usize; 2]>;
 
 /// Facts in random order, so that the order of ids is not that of the values.
-fn facts<const N: usize>(name: &str, rows: &BTreeSet<[usize; N]>) -> String {
+pub fn facts<const N: usize>(name: &str, rows: &BTreeSet<[usize; N]>) -> String {
     let mut text = String::new();
     for row in Dice(7).shuffled(rows.iter().collect()) {
         writeln!(text, "{name}({}).", row.map(|cell| cell.to_string()).join(",")).unwrap();
@@ -19,7 +19,7 @@ fn facts<const N: usize>(name: &str, rows: &BTreeSet<[usize; N]>) -> String {
 }
 
 #[track_caller]
-fn expect<const N: usize>(engine: &mut Engine, query: &str, expected: impl IntoIterator<Item = [usize; N]>) {
+pub fn expect<const N: usize>(engine: &mut Engine, query: &str, expected: impl IntoIterator<Item = [usize; N]>) {
     let answers = engine.query(query).unwrap();
     let found = answers.rows().map(|row| std::array::from_fn(|column| row[column].as_int().unwrap() as usize));
     let expected: BTreeSet<[usize; N]> = expected.into_iter().collect();
@@ -28,11 +28,11 @@ fn expect<const N: usize>(engine: &mut Engine, query: &str, expected: impl IntoI
     assert!(found.eq(expected), "{query}");
 }
 
-fn after(pairs: &Pairs, first: usize) -> impl Iterator<Item = usize> {
+pub fn after(pairs: &Pairs, first: usize) -> impl Iterator<Item = usize> {
     pairs.range([first, 0]..[first + 1, 0]).map(|pair| pair[1])
 }
 
-fn closure(edges: &Pairs) -> Pairs {
+pub fn closure(edges: &Pairs) -> Pairs {
     let (mut found, mut waiting) = (edges.clone(), edges.iter().copied().collect::<Vec<_>>());
     while let Some([from, via]) = waiting.pop() {
         waiting.extend(after(edges, via).map(|to| [from, to]).filter(|&pair| found.insert(pair)));
@@ -40,7 +40,7 @@ fn closure(edges: &Pairs) -> Pairs {
     found
 }
 
-fn graph(seed: u64, nodes: usize, edges: usize) -> Pairs {
+pub fn graph(seed: u64, nodes: usize, edges: usize) -> Pairs {
     let mut dice = Dice(seed);
     (0..edges).map(|_| [dice.below(nodes), dice.below(nodes)]).collect()
 }

@@ -124,14 +124,20 @@ impl<'a> Args<'a> {
 
 /// Orders two numbers, two texts or two booleans. Anything else has no order that a user could have meant.
 #[inline]
+pub(super) fn order(left: Datum<'_>, right: Datum<'_>) -> Option<Ordering> {
+    Some(match (left, right) {
+        (Datum::Int(a), Datum::Int(b)) => a.cmp(&b),
+        (Datum::Float(a), Datum::Float(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
+        (Datum::Int(a), Datum::Float(b)) => compare_int_to_float(a, b + 0.0),
+        (Datum::Float(a), Datum::Int(b)) => compare_int_to_float(b, a + 0.0).reverse(),
+        (Datum::Text(a), Datum::Text(b)) => a.cmp(b),
+        (Datum::Bool(a), Datum::Bool(b)) => a.cmp(&b),
+        _ => return None,
+    })
+}
+
+#[inline]
 pub(super) fn compare(left: Datum<'_>, right: Datum<'_>, values: &Interner) -> Result<Ordering, Failure> {
-    match (left, right) {
-        (Datum::Int(a), Datum::Int(b)) => Ok(a.cmp(&b)),
-        (Datum::Float(a), Datum::Float(b)) => Ok((a + 0.0).total_cmp(&(b + 0.0))),
-        (Datum::Int(a), Datum::Float(b)) => Ok(compare_int_to_float(a, b + 0.0)),
-        (Datum::Float(a), Datum::Int(b)) => Ok(compare_int_to_float(b, a + 0.0).reverse()),
-        (Datum::Text(a), Datum::Text(b)) => Ok(a.cmp(b)),
-        (Datum::Bool(a), Datum::Bool(b)) => Ok(a.cmp(&b)),
-        _ => Err(format!("cannot compare {} with {}", values.describe(left), values.describe(right))),
-    }
+    order(left, right)
+        .ok_or_else(|| format!("cannot compare {} with {}", values.describe(left), values.describe(right)))
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use hashbrown::HashMap;
 use regex::Regex;
 
-use super::args::{Args, Operand, Outcome, compare};
+use super::args::{Args, Operand, Outcome, compare, order};
 use super::{Body, Failure};
 use crate::datalog::interner::{Datum, Id, Interner};
 use crate::datalog::rule::{Comparator, Comparison, Expr, Fold, Term, Var};
@@ -23,6 +23,36 @@ pub(crate) struct Calculator {
     pub values: Interner,
     stack: Vec<Operand>,
     regexes: HashMap<String, Regex>,
+}
+
+#[inline]
+fn compares(left: Operand, comparator: Comparator, right: Operand, values: &Interner) -> Result<bool, Failure> {
+    let equal = || match (left, right) {
+        (Operand::Interned(left), Operand::Interned(right)) => left == right,
+        _ => left.get(values) == right.get(values),
+    };
+    let order = || compare(left.get(values), right.get(values), values);
+    Ok(match comparator {
+        Comparator::Equal => equal(),
+        Comparator::Less => order()?.is_lt(),
+        Comparator::AtMost => order()?.is_le(),
+        Comparator::Greater => order()?.is_gt(),
+        Comparator::AtLeast => order()?.is_ge(),
+        Comparator::Unequal | Comparator::In => !equal(),
+    })
+}
+
+impl Comparison {
+    /// Its two sides, if it only compares values that are there, and so needs no [`Calculator`].
+    pub fn plain_sides(&self) -> Option<[Term; 2]> {
+        Some([self.left.term()?, self.right.term()?]).filter(|_| self.comparator != Comparator::In)
+    }
+
+    /// Whether it holds for these values of its [`Self::plain_sides`].
+    #[inline]
+    pub fn holds_for(&self, [left, right]: [Id; 2], values: &Interner) -> Result<bool, Failure> {
+        compares(Operand::Interned(left), self.comparator, Operand::Interned(right), values)
+    }
 }
 
 impl Calculator {
@@ -53,19 +83,13 @@ impl Calculator {
             return Ok(self.members(right, row)?.binary_search(&member).is_ok());
         }
         let (left, right) = (self.operand(left, row)?, self.operand(right, row)?);
-        let equal = || match (left, right) {
-            (Operand::Interned(left), Operand::Interned(right)) => left == right,
-            _ => left.get(&self.values) == right.get(&self.values),
-        };
-        let order = || compare(left.get(&self.values), right.get(&self.values), &self.values);
-        Ok(match comparator {
-            Comparator::Equal => equal(),
-            Comparator::Less => order()?.is_lt(),
-            Comparator::AtMost => order()?.is_le(),
-            Comparator::Greater => order()?.is_gt(),
-            Comparator::AtLeast => order()?.is_ge(),
-            Comparator::Unequal | Comparator::In => !equal(),
-        })
+        compares(left, *comparator, right, &self.values)
+    }
+
+    /// How two values compare, if they do.
+    #[inline]
+    pub fn order(&self, left: Id, right: Id) -> Option<Ordering> {
+        order(self.values.get(left), self.values.get(right))
     }
 
     /// The members of the set that `expr` gives.

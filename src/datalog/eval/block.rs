@@ -27,6 +27,15 @@ impl Block {
         &self.columns[var.0]
     }
 
+    /// The column of a variable, or a constant once.
+    #[inline]
+    pub fn values<'a>(&'a self, term: &'a Term) -> &'a [Id] {
+        match term {
+            Term::Var(var) => &self.column(*var)[..self.len],
+            Term::Const(id) => std::slice::from_ref(id),
+        }
+    }
+
     #[inline]
     pub fn column_mut(&mut self, var: Var) -> &mut Vec<Id> {
         if self.columns.len() <= var.0 {

@@ -4,7 +4,7 @@ use super::block::{Block, Output};
 use super::context::Context;
 use super::pipeline::{Next, Operator};
 use super::{Flow, Stop};
-use crate::datalog::rule::{Comparator, Comparison, Expr, Place, Term};
+use crate::datalog::rule::{Comparison, Expr, Place};
 
 pub(super) enum Compute {
     Test(Comparison, Output),
@@ -21,17 +21,17 @@ impl Compute {
 
 impl Operator for Compute {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        // Equal values have equal ids, so most tests need no value at all.
-        if let Compute::Test(Comparison { left: Expr::Term(left), comparator, right: Expr::Term(right), .. }, output) =
-            self
-            && matches!(comparator, Comparator::Equal | Comparator::Unequal)
+        if let Compute::Test(test, output) = self
+            && let Some(sides) = test.plain_sides()
         {
-            let id = |term: Term, row: usize| match term {
-                Term::Var(var) => block.column(var)[row],
-                Term::Const(id) => id,
-            };
-            let holds = |&row: &usize| (id(*left, row) == id(*right, row)) == (*comparator == Comparator::Equal);
-            (0..block.len).filter(holds).for_each(|row| output.select(row));
+            let values = cx.lent.unwrap_or(&cx.calculator.values);
+            let sides = sides.each_ref().map(|term| block.values(term));
+            for row in 0..block.len {
+                let holds = test.holds_for(sides.map(|ids| ids[row.min(ids.len() - 1)]), values);
+                if holds.map_err(|failure| Stop::suspected(failure, test.place))? {
+                    output.select(row);
+                }
+            }
             return output.flush(cx, block, next);
         }
         for row in 0..block.len {

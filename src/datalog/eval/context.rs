@@ -15,7 +15,7 @@ use crate::datalog::builtin::Calculator;
 use crate::datalog::database::{Database, Demand, Table};
 use crate::datalog::forecast::{Forecast, Forecasts};
 use crate::datalog::graph::{Graph, NodeId};
-use crate::datalog::interner::Id;
+use crate::datalog::interner::{Id, Interner};
 use crate::datalog::plan::{Goal, Missing, Plan, Source, Stratum, plan};
 use crate::datalog::rule::{Origin, Rule, atoms};
 use crate::datalog::stack::with_room_for;
@@ -118,6 +118,7 @@ impl Evaluator {
         Context {
             graph,
             calculator,
+            lent: None,
             database,
             forecasts,
             suspended,
@@ -133,11 +134,12 @@ impl Evaluator {
     }
 }
 
-/// What other threads may have of a query: some tables, no values, and a part each of the memory that is left.
+/// What other threads may have of a query: some tables, the values to read, and a part each of the memory that is left.
 pub(super) struct Fork<'a> {
     graph: &'a Graph,
     database: &'a Database,
     tables: &'a [Table],
+    values: &'a Interner,
     budget: Budget,
     interrupter: &'a Interrupter,
 }
@@ -147,7 +149,7 @@ impl Fork<'_> {
     pub fn run(&self, work: impl FnOnce(&mut Context<'_>) -> Flow) -> Flow<u64> {
         let (database, interrupter) = (self.database.snapshot(self.tables), self.interrupter.clone());
         let mut evaluator = Evaluator { database, budget: self.budget, interrupter, ..Evaluator::default() };
-        work(&mut evaluator.context(self.graph, &mut Calculator::default()))?;
+        work(&mut Context { lent: Some(self.values), ..evaluator.context(self.graph, &mut Calculator::default()) })?;
         Ok(evaluator.bindings)
     }
 }
@@ -156,6 +158,8 @@ impl Fork<'_> {
 pub(super) struct Context<'a> {
     pub graph: &'a Graph,
     pub calculator: &'a mut Calculator,
+    /// The values, on a thread whose own calculator has none.
+    pub lent: Option<&'a Interner>,
     pub database: &'a mut Database,
     forecasts: &'a mut Forecasts,
     suspended: &'a mut HashMap<NodeId, Vec<(Table, Fixpoint)>>,
@@ -188,7 +192,14 @@ impl Context<'_> {
     pub fn fork<'a>(&'a self, tables: &'a [Table], threads: usize) -> Fork<'a> {
         let left = self.budget.memory.saturating_sub(self.database.bytes() + self.calculator.values.bytes());
         let budget = Budget { memory: left / threads, ..self.budget };
-        Fork { graph: self.graph, database: self.database, tables, budget, interrupter: self.interrupter }
+        Fork {
+            graph: self.graph,
+            database: self.database,
+            tables,
+            values: &self.calculator.values,
+            budget,
+            interrupter: self.interrupter,
+        }
     }
 
     pub fn spend(&mut self, tuples: usize) -> Flow {
@@ -260,11 +271,18 @@ impl Context<'_> {
         if !self.database.is_complete(id) {
             let node = self.graph.node(id);
             self.forget_stratum(id);
-            let mut fixpoint = Fixpoint::new(self, Stratum::whole(self.graph, id), false);
+            // A walk does not tell the order of its rows.
+            let (stratum, walk) = Stratum::walked(self.graph, id).filter(|_| self.trace.is_none()).unzip();
+            let mut fixpoint = Fixpoint::new(self, stratum.unwrap_or_else(|| Stratum::whole(self.graph, id)), false);
             if node.is_facts() {
                 self.database.store_facts(id, node.predicate_id, node.predicate.arity());
             }
             self.run(id, &mut fixpoint)?;
+            if let Some(walk) = walk {
+                let origin = &walk.derivation.rule.origin;
+                let flow = self.metered(origin, |cx| cx.walk(&walk)).map_err(|stop| self.explain(stop, origin));
+                flow.inspect_err(|_| self.forget_stratum(id))?;
+            }
             self.graph.strata[node.stratum].iter().for_each(|&member| self.database.mark_complete(member));
         }
         Ok(Table::whole(id))
@@ -325,7 +343,7 @@ impl Context<'_> {
         let keys = self.database.next_table(node);
         let factored = few.then(|| Stratum::factored(self.graph, keys, columns)).flatten();
         let few = factored.is_some();
-        let stratum = factored.or_else(|| Stratum::demanded(self.graph, node, keys, columns))?;
+        let stratum = factored.or_else(|| Stratum::demanded(self.graph, node, keys, columns, false))?;
         let demands = self.database.demands(node);
         demands.push(Demand {
             columns: columns.to_vec(),

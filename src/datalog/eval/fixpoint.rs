@@ -118,6 +118,13 @@ impl Variant {
         })
     }
 
+    /// Whether a user would know the rule in it, and so wants to see its plans.
+    fn is_written(&self, on_demand: bool) -> bool {
+        let place = self.derivation.rule.origin.place.0;
+        let is_made = matches!(&self.body[..], [Literal::Atom(atom)] if atom.place.0 == place && self.delta.is_some());
+        self.derivation.node.is_some() || !(on_demand || is_made)
+    }
+
     fn goal(&self, on_demand: bool) -> Goal {
         let rule = &self.derivation.rule;
         Goal {
@@ -151,7 +158,7 @@ impl Variant {
             Some(at) => at,
             None => {
                 let plan = cx.steps(&self.goal(on_demand))?;
-                if let Some(meter) = cx.meter.as_mut().filter(|_| self.derivation.node.is_some() || !on_demand) {
+                if let Some(meter) = cx.meter.as_mut().filter(|_| self.is_written(on_demand)) {
                     meter.reading(&self.derivation.rule.origin).plans.push(plan.clone());
                 }
                 let first = self.derivation.rule.head[0].var().filter(|_| !count_repeats);
@@ -161,16 +168,22 @@ impl Variant {
             }
         };
         let (derivation, ids) = (&*self.derivation, cx.calculator.values.len());
+        // The steps and places of a walk are no rows of a rule, and are no more than those that they lead to.
+        let counts = on_demand || derivation.node.is_some() || derivation.target.slot == 0;
         match &mut self.plans[at].1 {
             Runner::Alone(pipeline) => collect(cx, derivation, pipeline, collector, 0, |cx, collector, rows| {
                 cx.spend(if count_repeats { rows } else { 0 })?;
-                collector.take_runs().try_for_each(|run| store(cx, derivation, run, !count_repeats))
+                collector.take_runs().try_for_each(|run| store(cx, derivation, run, counts && !count_repeats))
             }),
             Runner::Shared(lanes) => {
                 let runs = lanes.run(cx, derivation.target, |cx, pipeline, collector| {
                     collect(cx, derivation, pipeline, collector, ids, |_, _, _| Ok(()))
-                })?;
-                runs.into_iter().try_for_each(|run| store(cx, derivation, run, true))
+                });
+                if let Err(Stop::Suspected(_)) = runs {
+                    self.plans[at].1 = Runner::Alone(cx.plan(&self.goal(on_demand))?);
+                    return self.run(cx, class, collector, on_demand, count_repeats);
+                }
+                runs?.into_iter().try_for_each(|run| store(cx, derivation, run, counts))
             }
         }
     }
@@ -207,12 +220,12 @@ fn collect(
 }
 
 /// Holds new rows to their predicate's declaration, and makes them pending.
-fn store(cx: &mut Context<'_>, derivation: &Derivation, run: Run, count: bool) -> Flow {
+pub(super) fn store(cx: &mut Context<'_>, derivation: &Derivation, run: Run, count: bool) -> Flow {
     if let Some(node) = derivation.node.map(|node| cx.graph.node(node)) {
         let values = &cx.calculator.values;
         for (index, &column) in node.columns.iter().enumerate() {
             let kind = node.predicate.kind(column);
-            let mut cells = run.cells()[index..].iter().step_by(run.width());
+            let mut cells = run.cells().iter().skip(index).step_by(run.width());
             if kind != Type::Any
                 && let Some(&id) = cells.find(|&&id| values.kind(id) != kind)
             {

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::lookup::Search;
 use super::pipeline::{Next, Operator};
 use super::{Flow, Stop};
+use crate::datalog::builtin::Calculator;
 use crate::datalog::interner::Id;
 use crate::datalog::plan::Lookup;
 use crate::datalog::rule::{Comparison, Expr, Var};
@@ -14,6 +15,29 @@ use crate::datalog::rule::{Comparison, Expr, Var};
 /// The value of `var` among the `values` of `binds`.
 fn bound(binds: &[Var], values: &[Id], var: Var) -> Option<Id> {
     binds.iter().position(|&own| own == var).map(|at| values[at])
+}
+
+/// Shows `visit` the values of `binds` in each row that a search without a key finds, and that of `own` if it has one.
+pub(super) fn valued_rows(
+    cx: &mut Context<'_>,
+    search: &mut Search,
+    binds: &[Var],
+    own: &Expr,
+    mut visit: impl FnMut(&Calculator, Option<Id>, &[Id]),
+) -> Flow {
+    search.probe(cx, &Block::UNIT)?;
+    for (run, rows) in search.found(0) {
+        let mut last: &[Id] = &[];
+        for values in rows.map(|row| &run.row(row)[search.key_len()..][..binds.len()]) {
+            if std::mem::replace(&mut last, values) != values {
+                let value = cx.calculator.value(own, &|var| bound(binds, values, var).expect("it uses no other"));
+                visit(cx.calculator, value.ok(), values);
+                cx.check(0)?;
+            }
+        }
+    }
+    search.release();
+    Ok(())
 }
 
 /// Keeps the rows for which a lookup finds something that passes a test, and looks no further than that.
@@ -80,14 +104,9 @@ impl Pair {
 
     fn group(&mut self, cx: &mut Context<'_>) -> Flow<IndexMap<Option<Id>, Vec<Id>>> {
         let mut groups: IndexMap<_, Vec<Id>> = IndexMap::new();
-        self.search.probe(cx, &Block::UNIT)?;
-        for found in self.search.found(0).flat_map(|(run, rows)| rows.map(|row| run.row(row))) {
-            let values = &found[self.search.key_len()..][..self.binds.len()];
-            let key = cx.calculator.value(&self.own, &|var| bound(&self.binds, values, var).expect("it uses no other"));
-            groups.entry(key.ok()).or_default().extend(values);
-            cx.check(0)?;
-        }
-        self.search.release();
+        valued_rows(cx, &mut self.search, &self.binds, &self.own, |_, key, row| {
+            groups.entry(key).or_default().extend(row)
+        })?;
         Ok(groups)
     }
 }

@@ -73,6 +73,36 @@ impl List<'_> {
     }
 }
 
+/// Extends each row with all that `search` has found for it.
+pub(super) fn expand(
+    cx: &mut Context<'_>,
+    search: &Search,
+    output: &mut Output,
+    block: &Block,
+    next: &mut Next<'_>,
+) -> Flow {
+    let (first, end) = (search.key_len(), search.key_len() + output.bound());
+    for row in 0..block.len {
+        for (run, Range { mut start, end: last }) in search.found(row) {
+            let width = run.width();
+            while start < last {
+                if end == width {
+                    let rows = (last - start).min(BLOCK_ROWS);
+                    output.push_rows(row, &run.cells()[start * width..], rows, width, first);
+                    start += rows;
+                } else {
+                    // Rows that differ only in columns which nobody reads count as one.
+                    let values = &run.row(start)[first..end];
+                    output.push(row, values);
+                    start = gallop(start + 1..last, |index| run.row(index)[first..end].iter().eq(values));
+                }
+                output.flush_if_full(cx, block, next)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 impl Join {
     pub fn new(lookup: Lookup, also: Vec<Lookup>, output: Output) -> Self {
         Self {
@@ -83,36 +113,14 @@ impl Join {
         }
     }
 
-    fn expand(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
-        let (search, output) = (&self.searches[0], &mut self.output);
-        let (first, end) = (search.key_len(), search.key_len() + output.bound());
-        for row in 0..block.len {
-            for (run, Range { mut start, end: last }) in search.found(row) {
-                let width = run.width();
-                while start < last {
-                    if end == width {
-                        let rows = (last - start).min(BLOCK_ROWS);
-                        output.push_rows(row, &run.cells()[start * width..], rows, width, first);
-                        start += rows;
-                    } else {
-                        // Rows that differ only in columns which nobody reads count as one.
-                        let values = &run.row(start)[first..end];
-                        output.push(row, values);
-                        start = gallop(start + 1..last, |index| run.row(index)[first..end].iter().eq(values));
-                    }
-                    output.flush_if_full(cx, block, next)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// Each relation is one complete run. One short list is read through, and tested against the others.
     fn intersect(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
         let list = |search: usize, row: usize| {
             let (run, rows) = self.searches[search].found(row).next()?;
             Some(List { search, run, rows, column: self.searches[search].key_len() })
         };
+        // The runs may not be those of the last block.
+        self.marked.list = None;
         let mut lists = Vec::new();
         for row in 0..block.len {
             lists.clear();
@@ -149,7 +157,7 @@ impl Operator for Join {
     fn push(&mut self, cx: &mut Context<'_>, block: &Block, next: &mut Next<'_>) -> Flow {
         self.searches.iter_mut().try_for_each(|search| search.probe(cx, block))?;
         if self.searches.len() == 1 {
-            self.expand(cx, block, next)?
+            expand(cx, &self.searches[0], &mut self.output, block, next)?
         } else {
             self.intersect(cx, block, next)?
         };

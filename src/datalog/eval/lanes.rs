@@ -1,6 +1,6 @@
 //! Runs one rule on several cores, each of which derives the rows of its own share of the head's first column.
 //!
-//! Only a plan of joins, sorts and equality tests over stored tables can be shared: it makes no value and asks for no
+//! Only a plan of joins, sorts and plain comparisons over stored tables can be shared: it makes no value and asks for no
 //! other node, so a lane needs nothing but a snapshot of those tables. All lanes do the steps before the first column
 //! is bound, which the planner keeps few.
 
@@ -12,7 +12,7 @@ use super::context::Context;
 use super::pipeline::{Next, Operator, Pipeline};
 use crate::datalog::database::{Database, Table};
 use crate::datalog::plan::{Action, Lookup, Plan, Source, Step};
-use crate::datalog::rule::{Literal, Var};
+use crate::datalog::rule::Var;
 use crate::datalog::storage::{Collector, Run, Version};
 
 /// With more lanes than this, the steps that they all do would take most of the time.
@@ -54,7 +54,7 @@ impl Lanes {
                         .try_for_each(|lookup| stored(lookup, database).map(|read| reads.push(read)))?;
                 }
                 Action::Exists { lookup, .. } => reads.push(stored(lookup, database)?),
-                Action::Test(test) if !Literal::<()>::Compare(test.clone()).is_fallible() => {}
+                Action::Test(test) if test.plain_sides().is_some() => {}
                 Action::Sort { .. } => {}
                 _ => return None,
             }
@@ -69,7 +69,8 @@ impl Lanes {
             _ => None,
         })?;
         let lane = |lane| {
-            let mut pipeline = Pipeline::new(plan.clone());
+            // A lane cannot tell whether a failed comparison is an error, and so gives up.
+            let mut pipeline = Pipeline::new(plan.iter().map(|step| Step { rest: None, ..step.clone() }).collect());
             pipeline
                 .insert(at + 1, Box::new(Share { var, lane, count, output: Output::new(live.clone(), Vec::new()) }));
             (pipeline, Collector::default())

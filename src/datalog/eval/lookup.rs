@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Flow;
-use super::block::Block;
+use super::block::{BLOCK_ROWS, Block};
 use super::context::Context;
 use crate::datalog::database::Table;
 use crate::datalog::plan::{Lookup, Source};
@@ -43,7 +43,13 @@ impl Search {
         self.runs.clear();
         self.ranges.clear();
         self.rows = block.len;
-        cx.database.update(table, |relation| relation.read(order, version, &mut self.runs));
+        // A full block has others behind it, and a growing relation is searched again in each round.
+        let is_few = block.len < BLOCK_ROWS / 2 && matches!(source, Source::Node(_));
+        let keys = key.iter().map(|term| block.values(term));
+        cx.database.update(table, |relation| match is_few.then(|| relation.sift(order, keys)).flatten() {
+            Some(run) => self.runs.push(Arc::new(run)),
+            None => relation.read(order, version, &mut self.runs),
+        });
         for run in &self.runs {
             let start = self.ranges.len();
             // Leading constants are the same for every row, and are searched once.

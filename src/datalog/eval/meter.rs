@@ -33,6 +33,8 @@ pub(crate) struct Reading {
     pub origin: Arc<Origin>,
     pub spent: Spent,
     pub plans: Vec<Plan>,
+    /// Its plans found the steps of a walk.
+    pub walks: bool,
 }
 
 #[derive(Default)]
@@ -44,7 +46,7 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub(super) fn reading(&mut self, origin: &Arc<Origin>) -> &mut Reading {
-        let new = || Reading { origin: Arc::clone(origin), spent: Spent::default(), plans: Vec::new() };
+        let new = || Reading { origin: Arc::clone(origin), spent: Spent::default(), plans: Vec::new(), walks: false };
         self.readings.entry(origin.place.0).or_insert_with(new)
     }
 }

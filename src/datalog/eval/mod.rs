@@ -1,6 +1,7 @@
 //! Runs plans: blocks of bindings flow through operators into relations, round after round, until nothing is new.
 
 mod aggregate;
+mod between;
 mod block;
 mod budget;
 mod compute;
@@ -17,6 +18,7 @@ mod meter;
 mod pipeline;
 mod probe;
 mod sort;
+mod walk;
 
 pub use budget::{Budget, Interrupter};
 pub(crate) use context::Evaluator;

@@ -1,6 +1,7 @@
 //! A plan made runnable: a chain of operators, each of which pushes its blocks into the next.
 
 use super::aggregate::{Absent, Aggregate};
+use super::between::Between;
 use super::block::{Block, Output};
 use super::compute::Compute;
 use super::containment::Contain;
@@ -118,6 +119,10 @@ fn operator(Step { action, keep, rest }: Step) -> Box<dyn Operator> {
         Action::Pair { lookup, binds, own, other } => {
             let output = output(&binds);
             Box::new(Pair::new(lookup, binds, [own, other], output))
+        }
+        Action::Between { lookup, binds, bounds } => {
+            let output = output(&binds);
+            Box::new(Between::new(lookup, binds, bounds, output))
         }
         Action::Test(comparison) => Box::new(Compute::Test(comparison, output(&[]))),
         Action::Assign(var, expr, place) => Box::new(Compute::Assign(expr, place, output(&[var]))),

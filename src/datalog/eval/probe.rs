@@ -111,7 +111,7 @@ impl Prober<'_, '_> {
         let (graph, cx) = (self.0.graph, &mut *self.0);
         cx.trace = Some((graph.node(node).stratum, std::mem::take(ages)));
         let (keys, width) = (cx.database.next_table(graph.scratch()), graph.node(node).columns.len());
-        let flow = match Stratum::demanded(graph, node, keys, &(0..width).collect::<Vec<_>>()) {
+        let flow = match Stratum::demanded(graph, node, keys, &(0..width).collect::<Vec<_>>(), true) {
             Some(stratum) => {
                 let mut fixpoint = Fixpoint::new(cx, stratum, true);
                 cx.database.update(keys, |relation| relation.insert(Run::from_unsorted(rows, width)));

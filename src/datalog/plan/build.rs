@@ -2,7 +2,7 @@
 
 use super::estimate::constants;
 use super::forall::{Generator, as_test};
-use super::fuse::fuse;
+use super::fuse::{fuse, fuse_extreme};
 use super::order::{Choice, Planner};
 use super::{Action, Condition, Containment, Goal, Lookup, Missing, Plan, Source, Step};
 use crate::datalog::database::Database;
@@ -110,11 +110,12 @@ impl Planner<'_> {
             }
         }
         let order = self.order(body, &live, outputs, group, rows);
+        self.worth_measuring(body, &live, &order).map_or(Ok(()), Err)?;
         let ahead = order.choices.into_iter().map(|choice| (&body[choice.literal], choice)).collect();
         let mut draft = Draft { steps: Vec::new(), ahead, live, outputs, group, grouped: false, repeats: false };
         while let Some((_, next)) = draft.ahead.first() {
             let costly = order.cost - next.cost >= WORTH_SORTING * next.rows && next.rows >= 16.0;
-            if (draft.lacks_groups() && next.estimate.fanout > 1.0) || (draft.repeats && costly) {
+            if (draft.lacks_groups() && next.estimate.fanout > 1.0) || (draft.repeats && costly) || next.sorts {
                 draft.sort();
             }
             let (literal, choice) = draft.ahead.remove(0);
@@ -147,7 +148,8 @@ impl Planner<'_> {
             Literal::Aggregate { outer, head, body } => {
                 let terms: Vec<Var> = vars_of(&head.terms).collect();
                 let plans = body.iter().map(|body| self.nested_plan(body, outer, &terms, rows));
-                let plans = plans.collect::<Planned<_>>()?;
+                let mut plans = plans.collect::<Planned<Vec<_>>>()?;
+                plans.iter_mut().for_each(|plan| fuse_extreme(plan, head));
                 let rest = self.rest(literal, rows, draft);
                 let is_shown = |var| terms.contains(&var) || outer.contains(&var);
                 let is_plain =
@@ -271,7 +273,8 @@ impl Planner<'_> {
     /// Takes from the draft the next atoms that test only `var` and earlier variables, to intersect with them.
     fn intersected(&mut self, var: Var, rows: f64, draft: &mut Draft<'_>) -> Planned<Vec<Lookup>> {
         let mut also = Vec::new();
-        while let Some(&(Literal::Atom(atom), _)) = draft.ahead.first()
+        while let Some(at) = draft.ahead.iter().position(|(literal, _)| !matches!(literal, Literal::Compare(_)))
+            && let (Literal::Atom(atom), _) = draft.ahead[at]
             && let open = (0..atom.args.len()).filter(|&column| !draft.live.binds(atom.args[column]))
             && let [column] = open.collect::<Vec<_>>()[..]
             && atom.args[column] == Term::Var(var)
@@ -279,7 +282,7 @@ impl Planner<'_> {
             && self.is_one_run(atom)
         {
             also.push(self.lookup(atom, &draft.live, &[column], rows)?);
-            draft.ahead.remove(0);
+            draft.ahead.remove(at);
         }
         Ok(also)
     }

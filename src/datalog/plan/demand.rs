@@ -5,7 +5,10 @@
 //! the rule runs, and is answered in full before the rule goes on. So negation and aggregates never see a relation
 //! that is unfinished, which they can when a whole program is rewritten at once.
 
+use std::borrow::Cow;
+
 use super::Source;
+use super::closure::linear_rules;
 use super::stratum::{Derivation, Stratum, from_below};
 use crate::datalog::database::Table;
 use crate::datalog::graph::{Graph, NodeId};
@@ -37,13 +40,16 @@ pub(super) fn local(table: Table) -> Source {
 
 impl Stratum {
     /// The rules that answer keys on `columns` of `node`, in tables from `first` on. The first takes the keys and the
-    /// second has the answers. Nothing if the recursion would ask for every row anyway.
-    pub fn demanded(graph: &Graph, node: NodeId, first: Table, columns: &[usize]) -> Option<Self> {
+    /// second has the answers. Nothing if the recursion would ask for every row anyway. A proof needs them to be
+    /// derived `as_written`.
+    pub fn demanded(graph: &Graph, node: NodeId, first: Table, columns: &[usize], as_written: bool) -> Option<Self> {
         let mut rewriter = Rewriter { graph, first, adorned: Vec::new(), stratum: Stratum::default() };
         rewriter.adorn(node, columns.to_vec())?;
         let mut done = 0;
         while let Some(adorned) = rewriter.adorned.get(done).cloned() {
-            graph.node(adorned.node).rules.iter().try_for_each(|rule| rewriter.rewrite(rule, &adorned))?;
+            let rules =
+                if as_written { Cow::from(&graph.node(adorned.node).rules) } else { linear_rules(graph, adorned.node) };
+            rules.iter().try_for_each(|rule| rewriter.rewrite(rule, &adorned))?;
             done += 1;
         }
         Some(rewriter.stratum)

@@ -1,11 +1,11 @@
 //! Guesses what one literal does to a stream of rows, given what is bound.
 
-use super::Source;
 use super::forall::{Generation, Generator};
-use super::order::Planner;
+use super::order::{Choice, LARGE, Order, Planner};
+use super::{Missing, Source};
 use crate::datalog::database::Table;
 use crate::datalog::interner::Id;
-use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Term, Var, VarSet, atoms, body_vars, saturate};
+use crate::datalog::rule::{Atom, Conjunction, Literal, Mode, Term, Var, VarSet, atoms, body_vars, saturate, vars_of};
 use crate::datalog::storage::{Measure, Version};
 
 /// What it costs to derive a row that is not stored yet.
@@ -13,6 +13,9 @@ const DERIVED_COST: f64 = 8.0;
 
 /// A rule that runs on demand completes a product only as a last resort, however dear its keys are forecast to be.
 const PRODUCT_RISK: f64 = 1e9;
+
+/// From this many features for each row, most rows have a choice of which leads.
+const SEVERAL: f64 = 1.5;
 
 /// Costs are in units of one row passing through one step.
 #[derive(Clone, Default)]
@@ -138,10 +141,46 @@ impl Planner<'_> {
         })
     }
 
+    /// A node of `body` that should be measured before `order` is trusted.
+    ///
+    /// A forecast that is too hopeful is put right, as the plan has the node computed and is then made again. One
+    /// that is too gloomy is not, and may lose to a cross product. So before a product is accepted, the nodes that
+    /// cost little beside it are computed.
+    pub(super) fn worth_measuring(
+        &mut self,
+        body: &[Literal<Source>],
+        inputs: &VarSet,
+        order: &Order,
+    ) -> Option<Missing> {
+        let mut bound = inputs.clone();
+        let products = order.choices.iter().filter_map(|Choice { literal, rows, estimate, .. }| {
+            let is_blind = match &body[*literal] {
+                Literal::Atom(atom) => !vars_of(&atom.args).any(|var| bound.contains(var)),
+                _ => estimate.generates.is_some(),
+            };
+            body[*literal].visit_vars(&mut |var| bound.insert(var));
+            (is_blind && rows.min(estimate.fanout) > LARGE / 4.0).then_some(rows * estimate.fanout)
+        });
+        let pairs = products.reduce(f64::max)?;
+        atoms(body).into_iter().find_map(|(atom, _)| {
+            let (Source::Node(node), None) = (atom.source, self.table(atom)) else { return None };
+            let (forecast, (columns, key)) = (self.forecasts.get(node, self.graph, self.database), constants(atom));
+            let is_modest = !forecast.explosive && !self.graph.is_recursive(node);
+            (is_modest && forecast.rows_given(&columns) < pairs).then_some(Missing { node, columns, key })
+        })
+    }
+
     /// What a nested conjunction does for each row around it.
     fn nested(&mut self, body: &Conjunction<Source>, inputs: &[Var], rows: f64) -> Estimate {
         let rows = rows.max(1.0);
-        let order = self.greedy(body, &inputs.iter().copied().collect(), &body_vars(body), None, rows, None);
+        let order = self.greedy(
+            body,
+            &inputs.iter().copied().chain([Var::TAG]).collect(),
+            (&body_vars(body), &[Var::TAG]),
+            None,
+            rows,
+            None,
+        );
         Estimate::new(order.rows / rows, 1.0 + order.cost / rows)
     }
 
@@ -152,22 +191,31 @@ impl Planner<'_> {
         let candidates: f64 = right.iter().map(|body| self.nested(body, &known, rows * features.fanout).fanout).sum();
         let mut featureless = 0.5;
         if saturate(left, &mut VarSet::default()).is_empty() {
-            let with_features = self.nested(left, &[], 1.0).fanout / features.fanout.max(1.0);
+            let mut with_features = self.nested(left, &[], 1.0).fanout / features.fanout.max(1.0);
+            if let [input] = inputs[..] {
+                with_features = with_features.max(self.values_of(input, left).unwrap_or(0.0));
+            }
             featureless = 1.0 - (with_features / rows.max(1.0)).min(1.0);
         }
-        // The rarest of several features leaves far fewer candidates than a typical one.
-        let left_over = 1.0 + candidates * 0.3_f64.powf(features.fanout.max(1.0) - 1.0).max(0.01);
+        let (var, explosive) = (binds[0], self.is_explosive(right));
+        let values: f64 = right.iter().map(|body| self.values_of(var, body).unwrap_or(f64::INFINITY)).sum();
+        // The rarest of several features leaves far fewer candidates than a typical one: if there are many different
+        // features, then not far more than if all were equally common.
+        let mut left_over = candidates * 0.3_f64.powf(features.fanout.max(1.0) - 1.0).max(0.01);
+        if features.fanout >= SEVERAL {
+            let own = known.iter().filter(|var| !inputs.contains(var));
+            let different = own.filter_map(|&var| self.values_of(var, left)).fold(1.0, f64::max);
+            left_over = left_over.min((left_over * values / different).sqrt());
+        }
         // Skew can make that pass the number of values that there are. Lists that are unknown get the benefit of the
         // doubt, since the alternative is a cross product.
-        let (var, explosive) = (binds[0], self.is_explosive(right));
-        let values: f64 = right.iter().map(|body| self.values_of(var, body)).sum();
-        let fanout = 1.0 / (1.0 / left_over + if explosive { 16.0 } else { 2.0 } / values);
+        let fanout = 1.0 / (1.0 / (1.0 + left_over) + if explosive { 16.0 } else { 2.0 } / values);
         let generates = Some(Generation { var, featureless, explosive, weak: fanout > 0.3 * values });
         Estimate { generates, ..Estimate::new(fanout, features.cost_per_row + fanout) }
     }
 
-    /// About how many values `body` has for `var`.
-    fn values_of(&mut self, var: Var, body: &Conjunction<Source>) -> f64 {
+    /// About how many values `body` has for `var`, if an atom has it.
+    fn values_of(&mut self, var: Var, body: &Conjunction<Source>) -> Option<f64> {
         let values = body.iter().filter_map(|literal| {
             let Literal::Atom(atom) = literal else { return None };
             let column = atom.args.iter().position(|&arg| arg == Term::Var(var))?;
@@ -179,6 +227,6 @@ impl Planner<'_> {
                 _ => self.estimate_atom(atom, &VarSet::default(), &[var].into_iter().collect()).fanout,
             })
         });
-        values.fold(f64::INFINITY, f64::min).max(1.0)
+        values.reduce(f64::min).map(|values| values.max(1.0))
     }
 }

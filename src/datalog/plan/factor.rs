@@ -4,11 +4,12 @@
 //! that `a` reaches, which is quadratic. It is enough to find the keys that each asked key leads to, its *context*,
 //! and to credit their non-recursive answers to the key that was asked.
 
+use super::closure::linear_rules;
 use super::demand::local;
 use super::stratum::{Derivation, Stratum, from_below};
 use crate::datalog::database::Table;
 use crate::datalog::graph::{Graph, NodeId};
-use crate::datalog::rule::{Atom, Literal, Rule, Term, Var, VarSet, atoms, body_vars, saturate, vars_of};
+use crate::datalog::rule::{Atom, Literal, Rule, Term, Var, VarSet, atoms, body_vars, saturate};
 
 impl Stratum {
     /// Like [`Stratum::demanded`], if the node is recursive and every one of its rules has the shape for it.
@@ -21,7 +22,7 @@ impl Stratum {
         let keys = stratum.add_table(first, columns.len());
         let answers = stratum.add_table(first, node.width());
         let context = stratum.add_table(first, 2 * columns.len());
-        for (index, rule) in node.rules.iter().enumerate() {
+        for (index, rule) in linear_rules(graph, id).iter().enumerate() {
             let asked: Vec<Term> = (0..columns.len()).map(|offset| Term::Var(Var(rule.vars + offset))).collect();
             let leads_to = |terms: &[Term]| asked.iter().copied().chain(columns.iter().map(|&at| terms[at])).collect();
             let atom = |table, args| Literal::Atom(Atom { source: local(table), args, place: rule.origin.place });
@@ -34,7 +35,8 @@ impl Stratum {
             }
             let guarded = |rest| [vec![atom(context, leads_to(&rule.head))], from_below(rest)].concat();
             if atoms(&rule.body).iter().any(|(atom, _)| atom.source == id) {
-                let (call, rest) = tail_call(rule, id, columns)?;
+                let (call, rest) =
+                    handed_up(rule, id, columns).filter(|(call, rest)| leads(&rule.head, rest, &call.args, columns))?;
                 derive(context, None, leads_to(&call.args), guarded(&rest));
             } else {
                 let mut head = rule.head.clone();
@@ -46,9 +48,9 @@ impl Stratum {
     }
 }
 
-/// The rule's one recursive atom and the rest of its body, if that atom's open columns go to the head untouched and
-/// the rest leads from the head's key to the atom's.
-fn tail_call<'a>(
+/// The rule's one recursive atom and the rest of its body, if the columns of that atom other than `columns` go to the
+/// head untouched.
+pub(super) fn handed_up<'a>(
     rule: &'a Rule<NodeId>,
     id: NodeId,
     columns: &[usize],
@@ -59,17 +61,19 @@ fn tail_call<'a>(
     })?;
     let mut rest = rule.body.clone();
     rest.remove(index);
-    let key = |terms: &[Term]| columns.iter().map(|&column| terms[column]).collect::<Vec<_>>();
-    let (head_key, call_key) = (key(&rule.head), key(&call.args));
-    let mut bound: VarSet = vars_of(&head_key).collect();
     let mut taken = body_vars(&rest);
-    taken.extend(bound.iter().chain(vars_of(&call_key)));
+    taken.extend(columns.iter().flat_map(|&column| [rule.head[column], call.args[column]]).filter_map(Term::var));
     for column in (0..rule.head.len()).filter(|column| !columns.contains(column)) {
         let var = rule.head[column].var().filter(|&var| call.args[column] == Term::Var(var) && !taken.contains(var))?;
         taken.insert(var);
     }
-    // The rest also runs for keys that have no answers, so it must not be able to fail or to invent values.
-    let harmless = !rest.iter().any(Literal::is_fallible) && atoms(&rest).iter().all(|(atom, _)| atom.source != id);
-    let leads = saturate(&rest, &mut bound).is_empty() && call_key.iter().all(|&term| bound.binds(term));
-    (harmless && leads).then_some((call, rest))
+    atoms(&rest).iter().all(|(atom, _)| atom.source != id).then_some((call, rest))
+}
+
+/// Whether `rest` leads from the key of `head` to that of `call`. It also runs for keys that have no answers, so it
+/// must not be able to fail or to invent values.
+fn leads(head: &[Term], rest: &[Literal<NodeId>], call: &[Term], columns: &[usize]) -> bool {
+    let mut bound: VarSet = columns.iter().filter_map(|&column| head[column].var()).collect();
+    let is_harmless = !rest.iter().any(Literal::is_fallible);
+    is_harmless && saturate(rest, &mut bound).is_empty() && columns.iter().all(|&column| bound.binds(call[column]))
 }

@@ -4,6 +4,7 @@
 //! yet, it stops with [`Missing`], and is started again once that has been computed.
 
 mod build;
+mod closure;
 mod demand;
 mod estimate;
 mod factor;
@@ -12,14 +13,17 @@ mod fuse;
 mod order;
 mod stratum;
 
+use std::cmp::Ordering;
+
 pub(crate) use build::plan;
+pub(crate) use closure::Walk;
 pub(crate) use forall::as_test;
 pub(crate) use stratum::{Derivation, Stratum, from_below};
 
 use super::database::Table;
 use super::graph::NodeId;
 use super::interner::Id;
-use super::rule::{Aggregation, Comparison, Conjunction, Expr, Place, Term, Var};
+use super::rule::{Aggregation, Comparator, Comparison, Conjunction, Expr, Place, Term, Var};
 use super::storage::Version;
 
 /// What an atom of a rule under evaluation reads.
@@ -114,6 +118,12 @@ pub(crate) enum Action {
         own: Expr,
         other: Expr,
     },
+    /// A join without a key, which may leave out the pairs that are out of bounds.
+    Between {
+        lookup: Lookup,
+        binds: Vec<Var>,
+        bounds: Bounds,
+    },
     Test(Comparison),
     Assign(Var, Expr, Place),
     Members(Var, Expr, Place),
@@ -135,6 +145,16 @@ pub(crate) enum Action {
         distinct: bool,
     },
     Contain(Box<Containment>),
+}
+
+/// What the tests after a join ask of `own`, an expression of the variables that it binds.
+#[derive(Clone)]
+pub(crate) struct Bounds {
+    pub own: Expr,
+    /// How it must compare with expressions of earlier variables.
+    pub limits: Vec<(Comparator, Expr)>,
+    /// Only the least value within the limits matters, or only the greatest.
+    pub extreme: Option<Ordering>,
 }
 
 /// One or more `forall`s that find the values of `binds` for which they all hold, instead of testing each.

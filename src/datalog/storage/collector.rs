@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use super::rows::sort_distinct;
-use super::run::{Run, gallop};
+use super::run::{Run, gallop, precedes};
 use crate::datalog::interner::Id;
 
 /// Wider rows are cleaned at the first change of group after this many, and within a group after the second.
@@ -193,7 +193,7 @@ impl Collector {
         }
         for row in self.gathered.chunks_exact(width) {
             let is_known = self.known.iter_mut().any(|(run, cursor)| {
-                let at = seek(run, cursor, |index| run.row(index) < row);
+                let at = seek(run, cursor, |index| precedes(run.row(index), row));
                 at < run.len() && run.row(at).iter().eq(row)
             });
             if !is_known {

@@ -7,6 +7,7 @@ mod relation;
 mod rows;
 mod run;
 mod sample;
+mod sieve;
 
 pub(crate) use collector::Collector;
 pub(crate) use keys::KeyTable;

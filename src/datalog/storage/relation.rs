@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::run::Run;
 use super::sample::{Measure, Sample};
+use super::sieve::Sieve;
 use crate::datalog::interner::Id;
 
 /// Which rows a semi-naive join reads.
@@ -35,6 +36,7 @@ pub(crate) struct Relation {
     len: usize,
     /// Of all rows, and of the recent ones.
     samples: [Option<Box<Sample>>; 2],
+    sieve: Sieve,
 }
 
 /// Adds `run` to runs of falling length.
@@ -62,12 +64,18 @@ fn permuted(runs: &[Arc<Run>], order: &[usize]) -> Option<Arc<Run>> {
 impl Relation {
     pub fn new(width: usize) -> Self {
         let primary = Index { order: (0..width).collect(), stable: Some(Vec::new()), recent: None };
-        Self { indexes: vec![primary], pending: Vec::new(), len: 0, samples: [None, None] }
+        Self { indexes: vec![primary], pending: Vec::new(), len: 0, samples: [None, None], sieve: Sieve::default() }
     }
 
     /// The same stable and recent rows, in runs that the two share.
     pub fn snapshot(&self) -> Self {
-        Self { indexes: self.indexes.clone(), pending: Vec::new(), len: self.len, samples: [None, None] }
+        Self {
+            indexes: self.indexes.clone(),
+            pending: Vec::new(),
+            len: self.len,
+            samples: [None, None],
+            sieve: Sieve::default(),
+        }
     }
 
     pub fn width(&self) -> usize {
@@ -170,6 +178,16 @@ impl Relation {
             }
             runs.extend(self.indexes[at].recent.clone());
         }
+    }
+
+    /// In place of an index that is missing, a run with all its rows for these keys, if that costs less. `keys` gives
+    /// the values that each of the first columns in `order` may have.
+    pub fn sift<'a>(&mut self, order: &[usize], keys: impl Iterator<Item = &'a [Id]>) -> Option<Run> {
+        if self.indexes.iter().any(|index| index.order.iter().eq(order)) || self.indexes[0].recent.is_some() {
+            return None;
+        }
+        let built = self.indexes.iter().filter_map(|index| Some((&index.order[..], index.stable.as_deref()?)));
+        self.sieve.sift((built, self.len), order, &keys.collect::<Vec<_>>())
     }
 
     /// What a lookup by these constants and these bound columns finds.

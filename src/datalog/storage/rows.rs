@@ -25,11 +25,11 @@ impl<const N: usize> Ord for Row<N> {
     #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         let narrow = |row: &Self| row.0.iter().fold(0_u64, |packed, &id| packed << 32 | u64::from(id));
-        let medium = |row: &Self| row.0.iter().fold(0_u128, |packed, &id| packed << 32 | u128::from(id));
+        let medium = |ids: &[Id]| ids.iter().fold(0_u128, |packed, &id| packed << 32 | u128::from(id));
         match N {
             0..=2 => narrow(self).cmp(&narrow(other)),
-            3..=4 => medium(self).cmp(&medium(other)),
-            _ => self.0.cmp(&other.0),
+            3..=4 => medium(&self.0).cmp(&medium(&other.0)),
+            _ => (medium(&self.0[..4]), medium(&self.0[4..])).cmp(&(medium(&other.0[..4]), medium(&other.0[4..]))),
         }
     }
 }

@@ -134,6 +134,12 @@ impl Run {
     }
 }
 
+/// `left < right` for rows of one width, which unlike that of slices is inlined.
+#[inline(always)]
+pub(super) fn precedes(left: &[Id], right: &[Id]) -> bool {
+    left.iter().zip(right).find(|(left, right)| left != right).is_some_and(|(left, right)| left < right)
+}
+
 /// The first index in `range` at which `before` is false, given that it is true up to there and false from there.
 #[inline]
 fn bisect(range: Range<usize>, before: impl Fn(usize) -> bool) -> usize {
