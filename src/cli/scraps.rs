@@ -29,7 +29,7 @@ impl Scrap {
         &self.0
     }
 
-    /// Runs `work`, which moves these into place and must drop no scrap. A signal takes effect before it or after it.
+    /// Runs `work`, which changes an output, uses these up, and drops no scrap. A signal waits until it is done.
     pub fn settle<T>(scraps: &[&Scrap], work: impl FnOnce() -> T) -> T {
         let mut drafts = drafts();
         let outcome = work();

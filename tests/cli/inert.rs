@@ -57,6 +57,8 @@ const REPORTS: &[&str] = &[
     "plan good/?.yaml",
     "plan good/?.yaml --format dot",
     "place --policy policy.json --request request.json",
+    "graph good",
+    "graph good --view types --format mermaid",
     "conform spec.yaml impl.yaml",
     "export oam good/?.yaml -o ?",
     "rules export rules?",

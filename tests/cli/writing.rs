@@ -15,6 +15,7 @@ const ADAPT: &str = "adapt --service PaaSServer --type Server examples/paper/ser
 /// Each lacks only the path of its output.
 const FILE_WRITERS: &[&str] = &[
     PLAN,
+    "graph examples/placement/wordpress.yaml -o",
     "resolve examples/network/offices.yaml --catalog examples/network -o",
     "export kubernetes examples/wordpress-oam/service.yaml -o",
 ];
@@ -28,6 +29,8 @@ const FOLDER_WRITERS: &[&str] = &[
 /// Commands that only print.
 const PRINTERS: &[&str] = &[
     "--help",
+    "completions bash",
+    "graph examples/placement/wordpress.yaml",
     "query node_type(N)",
     "run p.dl",
     "repl p.dl",
@@ -56,6 +59,12 @@ fn workplace() -> Folder {
 
 fn start(command: &mut Command) -> Child {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn closed_pipe() -> std::io::PipeWriter {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    writer
 }
 
 impl Folder {
@@ -201,8 +210,7 @@ fn standard_output_may_be_full_or_unread() {
         folder
             .shell(&format!("ulimit -f 0; exec \"$0\" '{quoted}' >full"))
             .says(2, &["cannot write to standard output"]);
-        // The end for reading is dropped at once.
-        let unread = folder.command(&words(command)).stdout(std::io::pipe().unwrap().1).output().unwrap();
+        let unread = folder.command(&words(command)).stdout(closed_pipe()).output().unwrap();
         let said = String::from_utf8_lossy(&unread.stderr);
         assert!(unread.status.success() && !said.contains("error"), "{command}: {said}");
     }
@@ -211,8 +219,19 @@ fn standard_output_may_be_full_or_unread() {
 #[test]
 fn outputs_are_written_even_if_nobody_reads_the_answers() {
     let folder = Folder::with(&[("p.dl", "p(1).\np(X)?\n.output p")]);
-    let status = folder.command(&words("run p.dl -D out")).stdout(std::io::pipe().unwrap().1).status().unwrap();
+    let status = folder.command(&words("run p.dl -D out")).stdout(closed_pipe()).status().unwrap();
     assert_eq!((status.code(), folder.read("out/p.csv").as_str()), (Some(0), "1\n"));
+}
+
+#[test]
+fn the_repl_writes_whole_answers_or_none() {
+    let folder = Folder::with(&[("n.dl", "n(0). n(X + 1) :- n(X), X < 9999."), ("out/old.dl", "earlier")]);
+    folder.write("save", ":save --force out/old.dl\n");
+    folder.shell("ulimit -f 0; exec \"$0\" n.dl <save").says(2, &["cannot write `out/old.dl`"]);
+    folder.write("output", ":output out/n.csv\nn(X), X < 2?\nn(X)?\n");
+    folder.shell("ulimit -f 1; exec \"$0\" n.dl <output").says(2, &["cannot write `out/n.csv`"]);
+    assert_eq!(folder.list("out"), ["n.csv", "old.dl"]);
+    assert_eq!([folder.read("out/n.csv"), folder.read("out/old.dl")], ["X\n0\n1\n", "earlier"]);
 }
 
 /// Sends the signal once there is a draft in `out`. The command must be one that then waits for ever, on a pipe.

@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 use crate::cli::Outcome;
 use crate::cli::console::Interruptible;
 use crate::cli::files::{self, destination, unwritable};
+use crate::cli::scraps::Scrap;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -62,9 +63,11 @@ impl Written {
             .and_then(|target| File::options().append(true).create(true).open(target))
             .and_then(|file| {
                 let (length, mut out) = (file.metadata()?.len(), BufWriter::new(Interruptible(&file)));
-                let outcome = fill(&mut out).and_then(|()| out.flush());
-                drop(out);
-                outcome.or_else(|cause| file.set_len(length).and(Err(cause)))
+                Scrap::settle(&[], || {
+                    let outcome = fill(&mut out).and_then(|()| out.flush());
+                    drop(out);
+                    outcome.or_else(|cause| file.set_len(length).and(Err(cause)))
+                })
             });
         self.stamps.extend(stamp(path));
         appended.map_err(|cause| unwritable(path, &cause))
