@@ -1,8 +1,5 @@
 //! A broken file is reported at its place and gives no facts, and a harmless slip costs only a warning.
 
-use proptest::prelude::{any, proptest};
-use proptest::sample::{Index, select};
-
 use super::schema::EVERYTHING;
 use super::{files, raw};
 
@@ -106,18 +103,18 @@ fn other_formats_are_refused_by_name() {
     }
 }
 
-proptest! {
-    #[test]
-    fn a_damaged_file_is_loaded_or_reported(
-        place in any::<Index>(),
-        patch in select(&["", "~", "[]", "{}", "[[a], {b: c}]", "{[a]: b}", "7", "web", "{type: []}"][..]),
-    ) {
-        let words: Vec<_> = regex::Regex::new(r"[\w.]+|\[[^\[\]{}]*\]|\{[^\[\]{}]*\}").unwrap().find_iter(EVERYTHING).collect();
-        let mut text = EVERYTHING.to_owned();
-        text.replace_range(place.get(&words).range(), patch);
-        let outcome = files(&[("shop.yaml", &text), ("lib.yaml", "")]);
-        let has_error = outcome.loaded.diagnostics.iter().any(|found| found.severity() == crate::Severity::Error);
-        assert_eq!(outcome.loaded.left_out, usize::from(has_error));
-        assert_eq!(outcome.rows("tosca_file").len(), 2 - outcome.loaded.left_out);
+#[test]
+fn a_damaged_file_is_loaded_or_reported() {
+    const PATCHES: [&str; 9] = ["", "~", "[]", "{}", "[[a], {b: c}]", "{[a]: b}", "7", "web", "{type: []}"];
+    let words = regex::Regex::new(r"[\w.]+|\[[^\[\]{}]*\]|\{[^\[\]{}]*\}").unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for word in words.find_iter(EVERYTHING) {
+        for patch in random.choose_multiple(PATCHES, 3) {
+            let text = [&EVERYTHING[..word.start()], patch, &EVERYTHING[word.end()..]].concat();
+            let outcome = files(&[("shop.yaml", &text), ("lib.yaml", "")]);
+            let has_error = outcome.loaded.diagnostics.iter().any(|found| found.severity() == crate::Severity::Error);
+            assert_eq!(outcome.loaded.left_out, usize::from(has_error), "{text}");
+            assert_eq!(outcome.rows("tosca_file").len(), 2 - outcome.loaded.left_out, "{text}");
+        }
     }
 }
