@@ -1,5 +1,6 @@
 //! The commands at the tops of the files in `examples/`.
 
+use std::fs;
 use std::path::Path;
 
 use walkdir::WalkDir;
@@ -9,10 +10,13 @@ use crate::{Folder, Run};
 /// A copy of `examples/`, so that a command's output does not land in the checkout.
 pub(crate) fn checkout() -> Folder {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), Folder::empty());
+    // Running the examples may leave files there that are not text, such as Python's byte code.
     for entry in WalkDir::new(root.join("examples")).into_iter().map(Result::unwrap) {
-        if entry.file_type().is_file() {
-            let name = entry.path().strip_prefix(root).unwrap().to_str().unwrap();
-            folder.write(name, &std::fs::read_to_string(entry.path()).unwrap());
+        let copy = folder.path("").join(entry.path().strip_prefix(root).unwrap());
+        if entry.file_type().is_dir() {
+            fs::create_dir(copy).unwrap();
+        } else {
+            fs::write(copy, fs::read(entry.path()).unwrap()).unwrap();
         }
     }
     folder

@@ -7,6 +7,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
+use crate::examples::checkout;
 use crate::{Folder, HEADER, Run, service};
 
 const PLAN: &str = "plan examples/placement/wordpress.yaml -o";
@@ -52,8 +53,9 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 fn workplace() -> Folder {
-    let folder = Folder::with(&[("p.dl", "p(1).\n.output p")]);
-    folder.shell(&format!("cp -R '{}/examples' . && mkdir out", env!("CARGO_MANIFEST_DIR"))).clean();
+    let folder = checkout();
+    folder.write("p.dl", "p(1).\n.output p");
+    fs::create_dir(folder.path("out")).unwrap();
     folder
 }
 
