@@ -27,18 +27,6 @@ fn an_error_is_reported_at_each_place() {
 }
 
 #[test]
-fn json_and_sarif_have_the_count() {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("repeats.yaml");
-    std::fs::write(&path, format!("{V1_3}node_types:\n  A: {{icon: a}}\n  B: {{icon: b}}")).unwrap();
-    for (format, pointer) in [("json", "/0/count"), ("sarif", "/runs/0/results/0/occurrenceCount")] {
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_toscalog"));
-        let output = command.args(["check", "--format", format]).arg(&path).output().unwrap();
-        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(report.pointer(pointer), Some(&2.into()));
-    }
-}
-
-#[test]
 fn the_hint_for_a_key_in_a_dialect_names_the_dialect() {
     let findings = check(&[("a.yaml", "tosca_definitions_version: alien_dsl_2_0_0\nnode_types:\n  A: {shelf: a}")]);
     assert_eq!(listed(&findings), ["a.yaml:3 warning unknown-key"]);

@@ -63,6 +63,16 @@ fn sarif_has_a_rule_and_a_result() {
 }
 
 #[test]
+fn json_and_sarif_count_the_repeats_of_a_warning() {
+    let folder = Folder::with(&[("a.yaml", &format!("{HEADER}node_types:\n  A: {{icon: a}}\n  B: {{icon: b}}"))]);
+    for (format, pointer) in [("json", "/0/count"), ("sarif", "/runs/0/results/0/occurrenceCount")] {
+        let report: Value =
+            serde_json::from_str(&folder.run(&["check", "a.yaml", "--format", format]).clean()).unwrap();
+        assert_eq!(report.pointer(pointer), Some(&json!(2)));
+    }
+}
+
+#[test]
 fn the_help_lists_the_formats_of_findings_and_the_option_may_come_first() {
     let folder = Folder::with(&[("a.yaml", crate::HEADER)]);
     let help = folder.run(&["check", "--help"]).clean();
