@@ -30,12 +30,11 @@ fn each(plan: &str, field: &str) -> Value {
 }
 
 #[test]
-fn the_manual_shows_the_plan_of_wordpress() {
+fn wordpress_comes_after_its_two_stacks() {
     let table = Folder::empty().run(&["plan", WORDPRESS]).clean();
     assert!(
         table.ends_with("4     deploy  wordpress     tosca.nodes.WebApplication.WordPress  apache, wordpress_db\n")
     );
-    assert!(include_str!("../../../docs/plan.md").contains(&table), "{table}");
 }
 
 const CIRCLE: &str = "

@@ -122,7 +122,7 @@ impl Folder {
 }
 
 #[test]
-fn each_network_of_the_slides_gets_the_substitute_for_its_region() {
+fn each_network_of_the_example_gets_the_substitute_for_its_region() {
     let folder = Folder::empty();
     let template = format!("{NETWORK}/offices.yaml");
     let report = folder.run(&["resolve", &template, "--catalog", NETWORK, "-o", "out/flat.yaml"]).clean();
