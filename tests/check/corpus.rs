@@ -3,13 +3,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use toscalog::{Catalog, ImportOptions, Severity};
 
+use crate::common;
+
 fn shared(path: &str) -> PathBuf {
-    Path::new(&std::env::var_os("TOSCALOG_SHARED").expect("TOSCALOG_SHARED is set")).join(path)
+    common::shared(path).into()
 }
 
 fn table(text: &str) -> BTreeMap<&str, &str> {

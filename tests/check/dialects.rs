@@ -4,13 +4,12 @@ use std::fs::read_to_string;
 
 use toscalog::{Catalog, CatalogBuilder};
 
-use crate::{check, listed};
+use crate::{check, common, listed};
 
 fn rows(builder: &CatalogBuilder, query: &str) -> Vec<String> {
     let mut catalog = builder.load().unwrap();
     assert!(catalog.findings().is_empty(), "{}", catalog.findings());
-    let answers = catalog.query(query).unwrap();
-    answers.rows().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect()
+    common::rows(&mut catalog, query)
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::fs;
 use tempfile::TempDir;
 use toscalog::{Catalog, Diagnostics};
 
+use crate::common::V2;
 use crate::{V1_3, check, listed};
 
 const ALIEN: &str = "tosca_definitions_version: alien_dsl_2_0_0\n";
-const V2: &str = "tosca_definitions_version: tosca_2_0\n";
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();

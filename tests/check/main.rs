@@ -1,18 +1,20 @@
 //! Validation, through the library.
 
 mod cases;
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 mod dialects;
 mod loading;
 mod rules;
 mod wording;
 
-use toscalog::{Catalog, Diagnostics, Severity};
+use toscalog::{Diagnostics, Severity};
 
-const V1_3: &str = "tosca_definitions_version: tosca_simple_yaml_1_3\n";
+use self::common::{V1_3, texts};
 
 fn check(files: &[(&str, &str)]) -> Diagnostics {
-    files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text)).check().unwrap()
+    texts(files.iter().copied()).check().unwrap()
 }
 
 /// Each finding as `file:line severity code`.

@@ -1,12 +1,10 @@
 //! `toscalog adapt`: what it asks, what it copies, and where it will not write.
 
 use std::fs;
-use std::io::Write;
 
 use serde_json::{Value, json};
-use zip::write::SimpleFileOptions;
 
-use crate::{Folder, HEADER, Run};
+use crate::{Folder, HEADER, Run, shared};
 
 const PAPER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/paper");
 
@@ -185,17 +183,13 @@ fn the_members_of_a_csar_are_unpacked() {
     let meta =
         "TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: test\nEntry-Definitions: Definitions/S.yaml\n";
     let types = format!("{HEADER}{TYPES}");
-    let mut zip = zip::ZipWriter::new(fs::File::create(folder.path("in/shop.csar")).unwrap());
-    for (name, text) in [
+    let members = [
         ("TOSCA-Metadata/TOSCA.meta", meta),
         ("Definitions/S.yaml", &service),
         ("Types/types.yaml", &types),
         ("Scripts/make.sh", "make"),
-    ] {
-        zip.start_file(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap();
+    ];
+    folder.pack("in/shop.csar", &members);
     adapt(&folder, &[]).clean();
     assert_eq!(folder.read("out/service/Scripts/make.sh"), "make");
     assert_eq!(ask(&folder, "operation_facet(_, _, create, implementation, Path)?"), "../Scripts/make.sh\n");
@@ -354,7 +348,6 @@ fn the_faults_of_the_service_are_reported_with_its_adapter() {
 #[test]
 #[ignore = "needs TOSCALOG_SHARED"]
 fn published_services_adapt_to_the_types_that_they_match() {
-    let shared = std::env::var("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`");
     let jmeter = "ServiceTemplate@JMeterMasterOnly/ServiceTemplate.tosca";
     let docker = [
         "--map",
@@ -383,7 +376,7 @@ fn published_services_adapt_to_the_types_that_they_match() {
         ("radon-particles", jmeter, "radon.nodes.docker.DockerEngine", &docker, "DockerEngine.name"),
     ];
     for (path, service, node_type, more, binding) in cases {
-        let (folder, path) = (Folder::empty(), format!("{shared}/corpus/{path}"));
+        let (folder, path) = (Folder::empty(), shared(&format!("corpus/{path}")));
         let run =
             folder.run(&[&["adapt", "--service", service, "--type", node_type, &path, "-o", "out"], more].concat());
         assert!(run.out.contains(binding), "{}{}", run.out, run.err);

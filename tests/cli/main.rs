@@ -2,6 +2,8 @@
 
 mod adapt;
 mod check;
+#[path = "../common/mod.rs"]
+mod common;
 mod conform;
 mod conventions;
 mod docs;
@@ -37,9 +39,12 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use self::common::{V1_3 as HEADER, shared};
 
 const CATALOG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/catalog");
-const HEADER: &str = "tosca_definitions_version: tosca_simple_yaml_1_3\n";
 /// A rule that never stops finding numbers.
 const DIVERGENT: &str = "n(0). n(X + 1) :- n(X).";
 
@@ -80,6 +85,16 @@ impl Folder {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
+    }
+
+    /// Writes a zip file of these members.
+    fn pack(&self, name: &str, members: &[(&str, impl AsRef<str>)]) {
+        let mut zip = ZipWriter::new(fs::File::create(self.path(name)).unwrap());
+        for (member, text) in members {
+            zip.start_file(*member, SimpleFileOptions::default()).unwrap();
+            zip.write_all(text.as_ref().as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
     }
 
     fn read(&self, name: &str) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::{CATALOG, Folder, HEADER, Run};
+use crate::{CATALOG, Folder, HEADER, Run, shared};
 
 fn paper(path: &str) -> String {
     format!("{}/examples/paper/{path}", env!("CARGO_MANIFEST_DIR"))
@@ -230,8 +230,7 @@ fn names_reach_queries_and_the_terminal_as_text() {
 }
 
 fn corpus(paths: &[&str], options: &str) -> String {
-    let shared = std::env::var("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`");
-    let paths: Vec<_> = paths.iter().map(|path| format!("{shared}/corpus/{path}")).collect();
+    let paths: Vec<_> = paths.iter().map(|path| shared(&format!("corpus/{path}"))).collect();
     run(&Folder::empty(), &paths.iter().map(String::as_str).collect::<Vec<_>>(), options).out
 }
 
@@ -240,8 +239,7 @@ fn corpus(paths: &[&str], options: &str) -> String {
 fn the_oasis_tutorials_substitute_keeps_one_property_inside() {
     let paths = ["oasis-community/examples/1.3/tutorial/substitution-mapping.yaml"];
     shows(&corpus(&paths, ""), &["SuperLoadBalancer", "whitebox Substitution Mapping Example (declares this type)"]);
-    let shared = std::env::var("TOSCALOG_SHARED").unwrap();
-    let pair = corpus(&paths, &format!("--type SuperLoadBalancer --service {shared}/corpus/{}", paths[0]));
+    let pair = corpus(&paths, &format!("--type SuperLoadBalancer --service {}/{}", shared("corpus"), paths[0]));
     shows(&pair, &["In the way of the level flexible:", "property algorithm only inside the service"]);
 }
 

@@ -1,15 +1,9 @@
 //! Cases whose answers come from a separate checker, and published protocols.
 
-use std::path::PathBuf;
-
 use toscalog::Catalog;
 
+use crate::common::shared;
 use crate::lengths;
-
-fn shared(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`"))
-        .join(path)
-}
 
 #[test]
 #[ignore = "needs TOSCALOG_SHARED"]
@@ -18,7 +12,7 @@ fn each_case_has_its_verdicts_and_lengths() {
     let cases: Vec<Vec<_>> = expected.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert_eq!(cases.len(), 14);
     for case in cases {
-        let mut catalog = Catalog::builder().path(shared("cases/conformance").join(case[0])).load().unwrap();
+        let mut catalog = Catalog::builder().path(shared(&format!("cases/conformance/{}", case[0]))).load().unwrap();
         let verdicts = catalog.conform("spec", "impl").unwrap();
         assert!(verdicts.iter().zip(&case[1..5]).all(|(own, word)| own.conforms() == (*word == "yes")), "{case:?}");
         assert_eq!(lengths(&verdicts), case[5..].join(" "), "{case:?}");
@@ -35,7 +29,7 @@ fn tosker_and_barrel_protocols_load_and_conform_to_themselves() {
         ("barrel/examples/thinking-app-with-fault-handlers.csar", 4),
         ("barrel/examples/thinking-app-without-protocols.csar", 0),
     ] {
-        let mut catalog = Catalog::builder().path(shared("corpus").join(path)).load().unwrap();
+        let mut catalog = Catalog::builder().path(shared(&format!("corpus/{path}"))).load().unwrap();
         let protocols = catalog.protocols().unwrap();
         assert_eq!(protocols.len(), count, "{path}");
         for protocol in protocols {

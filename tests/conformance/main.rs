@@ -1,5 +1,7 @@
 //! Management protocols: how they load, the four relations, and the join with matching.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 #[path = "../../benches/conformance/generate.rs"]
 mod generate;
@@ -11,13 +13,10 @@ mod random;
 use toscalog::conform::Conformance;
 use toscalog::{Budget, Catalog};
 
-fn load(files: &[(&str, &str)]) -> Catalog {
-    files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text)).load().unwrap()
-}
+use self::common::{rows, texts};
 
-fn rows(catalog: &mut Catalog, query: &str) -> Vec<String> {
-    let answers = catalog.query(query).unwrap();
-    answers.rows().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect()
+fn load(files: &[(&str, &str)]) -> Catalog {
+    texts(files.iter().copied()).load().unwrap()
 }
 
 /// The length of each counterexample, or `-`.

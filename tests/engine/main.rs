@@ -1,6 +1,8 @@
 //! The Datalog engine through its public API: random programs against a naive evaluator, and worked examples.
 
 mod changes;
+#[path = "../common/mod.rs"]
+mod common;
 mod demand;
 mod errors;
 mod files;

@@ -2,6 +2,8 @@
 
 use toscalog::{Budget, Diagnostics, Engine};
 
+pub use crate::common::Dice;
+
 /// An engine that has loaded `text`.
 #[track_caller]
 pub fn engine(text: &str) -> Engine {
@@ -57,31 +59,4 @@ pub fn refusal(text: &str) -> String {
 /// Lets each later query derive at most `tuples` rows.
 pub fn limit_tuples(engine: &mut Engine, tuples: u64) {
     engine.set_budget(Budget { tuples, ..Budget::default() });
-}
-
-/// Random choices that depend on nothing but their seed (SplitMix64).
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((bits ^ bits >> 31) % end as u64) as usize
-    }
-
-    pub fn percent(&mut self, chance: usize) -> bool {
-        self.below(100) < chance
-    }
-
-    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())].clone()
-    }
-
-    pub fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
-        for last in 1..items.len() {
-            items.swap(last, self.below(last + 1));
-        }
-        items
-    }
 }

@@ -1,5 +1,7 @@
 //! Matching services to node types, through the library.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod corpus;
 mod examples;
 mod extensions;
@@ -14,24 +16,18 @@ mod scale;
 
 use toscalog::Catalog;
 
+use self::common::{V1_3, rows, texts};
+
 /// A catalog of the named texts, none of which may be broken.
 fn load(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Catalog {
-    let builder =
-        files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name.as_ref(), text.as_ref()));
-    let catalog = builder.load().unwrap();
+    let catalog = texts(files.iter().map(|(name, text)| (name, text))).load().unwrap();
     assert!(catalog.findings().is_empty(), "{}", catalog.findings());
     catalog
 }
 
-/// Each answer, with spaces between its values.
-fn rows(catalog: &mut Catalog, query: &str) -> Vec<String> {
-    let answers = catalog.query(query).unwrap();
-    answers.rows().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect()
-}
-
 /// A TOSCA file with these sections.
 fn tosca(sections: &str) -> String {
-    format!("tosca_definitions_version: tosca_simple_yaml_1_3\n{sections}\n")
+    format!("{V1_3}{sections}\n")
 }
 
 /// Checks the best level, or `none`, at which each topology matches the node type `N` of `types`. A topology is the

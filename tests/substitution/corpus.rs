@@ -1,14 +1,12 @@
 //! The pairs of published TOSCA files. Each expectation was worked out from the files themselves.
 
-use std::path::Path;
-
 use toscalog::Catalog;
 
+use crate::common::shared;
 use crate::rows;
 
 fn corpus(folder: &str, rules: &str) -> Catalog {
-    let shared = std::env::var_os("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder that holds `corpus`");
-    Catalog::builder().path(Path::new(&shared).join("corpus").join(folder)).text("given.dl", rules).load().unwrap()
+    Catalog::builder().path(shared(&format!("corpus/{folder}"))).text("given.dl", rules).load().unwrap()
 }
 
 #[test]

@@ -197,10 +197,7 @@ fn xml_and_archives_are_planned() {
     assert_eq!(each(&out, "kind"), json!({"cloud": "resource", "vm": "resource", "app": "package"}));
     assert_eq!(each(&out, "properties")["app"], json!({"Port": 80}));
 
-    let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("blog.csar")).unwrap());
-    archive.start_file("wordpress.yaml", zip::write::SimpleFileOptions::default()).unwrap();
-    std::io::copy(&mut std::fs::File::open(WORDPRESS).unwrap(), &mut archive).unwrap();
-    archive.finish().unwrap();
+    folder.pack("blog.csar", &[("wordpress.yaml", std::fs::read_to_string(WORDPRESS).unwrap())]);
     assert_eq!(folder.run(&["plan", "blog.csar"]).clean(), folder.run(&["plan", WORDPRESS]).clean());
     folder.run(&["plan", "blog.csar", "-o", "blog.csar"]).says(2, &["is an input"]);
 }

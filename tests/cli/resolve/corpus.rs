@@ -3,13 +3,10 @@
 use std::process::Command;
 
 use super::{Folder, shop};
+use crate::shared;
 
 const SYSTEM: &str = "corpus/tosca-parser/samples/tests/data/topology_template/system.yaml";
 const VNF: &str = "corpus/tacker/samples/practical_vnf_package/Definitions/Node.yaml";
-
-fn shared(path: &str) -> String {
-    format!("{}/{path}", std::env::var("TOSCALOG_SHARED").expect("TOSCALOG_SHARED names the folder with `corpus`"))
-}
 
 #[track_caller]
 fn resolved(template: &str, more: &[&str]) -> Folder {

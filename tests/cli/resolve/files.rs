@@ -82,12 +82,8 @@ fn a_csar_brings_its_substitutes_and_is_not_overwritten() {
     folder.run(&["resolve", "TOSCA-Metadata/TOSCA.meta", "-o", "out/flat.yaml"]).clean();
     assert_eq!(folder.nodes(), ["db_engine Engine", "db_log Disk"]);
     let pack = || {
-        let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("shop.csar")).unwrap());
-        for member in ["TOSCA-Metadata/TOSCA.meta", "main.yaml", "engine.yaml", "types.yaml"] {
-            archive.start_file(member, zip::write::SimpleFileOptions::default()).unwrap();
-            std::io::Write::write_all(&mut archive, folder.read(member).as_bytes()).unwrap();
-        }
-        archive.finish().unwrap();
+        let members = ["TOSCA-Metadata/TOSCA.meta", "main.yaml", "engine.yaml", "types.yaml"];
+        folder.pack("shop.csar", &members.map(|member| (member, folder.read(member))));
     };
     pack();
     folder.run(&["resolve", "shop.csar", "-o", "shop.csar"]).says(2, &["is an input"]);

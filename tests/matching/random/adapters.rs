@@ -7,7 +7,7 @@ use toscalog::adapt::{Adapter, AdapterOptions};
 use toscalog::{Catalog, CatalogBuilder, Severity};
 
 use super::{catalog, for_models, yaml};
-use crate::rows;
+use crate::{common, rows};
 
 fn errors(builder: &CatalogBuilder) -> BTreeSet<String> {
     let findings = builder.check().unwrap();
@@ -45,7 +45,7 @@ fn adapters_match_exactly_and_add_no_error() {
     let count = Cell::new(0);
     for_models(2, 3, |model, mut draw| {
         let files = yaml::files(&model);
-        let before = errors(&files.iter().fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text)));
+        let before = errors(&common::texts(files));
         let mut catalog = catalog(&model);
         for level in ["plugin", "flexible", "whitebox"] {
             let query = format!(r#"best_match(S, N, {level}), starts_with(N, "Node"), wanted_feature(N, _, _, _)?"#);
@@ -55,7 +55,7 @@ fn adapters_match_exactly_and_add_no_error() {
             let texts = adapter.files.iter().map(|file| (file.path.to_str().unwrap(), file.text().unwrap()));
             let shown: String =
                 texts.clone().filter(|(name, _)| !name.ends_with("types.yaml")).map(|own| own.1).collect();
-            let alone = texts.fold(Catalog::builder(), |builder, (name, text)| builder.text(name, text));
+            let alone = common::texts(texts);
             let added = &errors(&alone) - &before;
             assert!(added.is_empty(), "{added:?}\n{shown}");
             let query = format!("best_match({:?}, {node_type:?}, L), substitutes(S, {0:?}, service)?", adapter.name);

@@ -1,5 +1,7 @@
 //! Random choices from a seed, and the few names that all generated things share so that they often meet.
 
+use crate::common::Dice;
+
 /// Each row spells one name in several ways.
 const NAMES: [&[&str]; 8] = [
     &["host_name", "HostName", "host-name", "host name"],
@@ -12,19 +14,19 @@ const NAMES: [&[&str]; 8] = [
     &["größe", "Größe"],
 ];
 
-/// A SplitMix64 generator.
-pub struct Draw(pub u64);
+pub struct Draw(Dice);
 
 impl Draw {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
+    pub fn new(seed: u64) -> Self {
+        Self(Dice(seed))
+    }
+
+    pub fn below(&mut self, end: usize) -> usize {
+        self.0.below(end)
     }
 
     pub fn percent(&mut self, chance: usize) -> bool {
-        self.below(100) < chance
+        self.0.percent(chance)
     }
 
     pub fn any<T>(&mut self, items: impl IntoIterator<Item = T>) -> Option<T> {

@@ -36,7 +36,7 @@ fn for_models(cases: u32, seed: u64, test: impl Fn(Model, Draw) -> TestCaseResul
     let cases = config.cases as usize;
     // A smaller seed is no smaller catalog.
     let seeds = any::<u64>().no_shrink();
-    if let Err(failure) = TestRunner::new(config).run(&seeds, |seed| test(services::generate(seed), Draw(!seed))) {
+    if let Err(failure) = TestRunner::new(config).run(&seeds, |seed| test(services::generate(seed), Draw::new(!seed))) {
         panic!("{failure}");
     }
     cases

@@ -15,7 +15,7 @@ pub struct Generator {
 
 impl Generator {
     pub fn with_types(seed: u64) -> Self {
-        let mut this = Self { draw: Draw(seed), model: Model::default() };
+        let mut this = Self { draw: Draw::new(seed), model: Model::default() };
         this.model.synonyms = this.draw.synonyms();
         this.model.parents.insert(NODE_CAPABILITY.into(), "tosca.capabilities.Root".into());
         this.model.data_types = this.hierarchy("Data", 4, &PRIMITIVES);
