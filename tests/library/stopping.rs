@@ -68,3 +68,20 @@ fn a_budget_leaves_no_half_result() {
     engine.set_budget(Budget::default());
     assert_eq!(engine.query("path(X, Y)").unwrap().len(), 50 * 51 / 2);
 }
+
+#[test]
+fn a_replacement_that_would_be_vast_is_refused_before_it_is_built() {
+    let (letters, groups) = ("a".repeat(1 << 20), "$0".repeat(1 << 19));
+    let mut engine = engine("");
+    for (function, from, to) in
+        [("replace", "a", &letters), ("regex_replace", "a", &letters), ("regex_replace", "a+", &groups)]
+    {
+        let query = format!("N = length({function}($text, $from, $to))");
+        let outcome = engine.query_with(&query, [("text", &letters[..100_000]), ("from", from), ("to", to)]);
+        let message = format!("<query>:1:1 `{function}` gives a text of more than 64 MiB, in the query");
+        assert_eq!(failure(outcome), (ErrorKind::Evaluation, message));
+        let text = format!("{}a", "b".repeat(999));
+        let answers = engine.query_with(&query, [("text", &*text), ("from", from), ("to", &letters)]).unwrap();
+        assert_eq!(answers.column::<usize>(0).unwrap(), [999 + letters.len()]);
+    }
+}

@@ -6,13 +6,10 @@ use hashbrown::HashMap;
 use regex::Regex;
 
 use super::args::{Args, Operand, Outcome, compare, order};
-use super::{Body, Failure};
+use super::{Body, Failure, check_length};
 use crate::datalog::interner::{Datum, Id, Interner};
 use crate::datalog::rule::{Comparator, Comparison, Expr, Fold, Term, Var};
 use crate::datalog::value::Value;
-
-/// Text can double in each round, which would pass the memory budget between two checks of it.
-const MAX_TEXT_BYTES: usize = 1 << 26;
 
 /// Printing and comparing sets recurses.
 const MAX_SET_DEPTH: u16 = 200;
@@ -189,10 +186,10 @@ impl Calculator {
         };
         Ok(match outcome {
             Outcome::Operand(operand) => operand,
-            Outcome::Text(text) if text.len() > MAX_TEXT_BYTES => {
-                return Err(format!("`{name}` gives a text of more than {} MiB", MAX_TEXT_BYTES >> 20));
+            Outcome::Text(text) => {
+                check_length(name, text.len())?;
+                Operand::Interned(self.values.intern(Datum::Text(&text)))
             }
-            Outcome::Text(text) => Operand::Interned(self.values.intern(Datum::Text(&text))),
             Outcome::Set(members) => Operand::Interned(self.set(members)?),
         })
     }

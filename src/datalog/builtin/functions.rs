@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use super::args::{Args, Outcome, compare};
-use super::{Failure, Native};
+use super::{Failure, MAX_TEXT_BYTES, Native, check_length};
 use crate::datalog::interner::Datum;
 
 /// Turns an integer into a float on its way into a `float` column. Rules cannot spell this name.
@@ -31,7 +31,7 @@ pub(super) static VALUED: Table = &[
     ("lower", 1..=1, |args| Ok(Outcome::Text(args.text(0)?.to_lowercase()))),
     ("upper", 1..=1, |args| Ok(Outcome::Text(args.text(0)?.to_uppercase()))),
     ("trim", 1..=1, |args| Ok(Outcome::Text(args.text(0)?.trim().to_owned()))),
-    ("replace", 3..=3, |args| Ok(Outcome::Text(args.text(0)?.replace(args.text(1)?, args.text(2)?)))),
+    ("replace", 3..=3, replace),
     ("regex_replace", 3..=3, regex_replace),
     ("to_text", 1..=1, concat),
     ("to_int", 1..=1, to_int),
@@ -105,9 +105,31 @@ fn regex(args: &mut Args<'_>) -> Applied {
     Ok(args.regex(1)?.is_match(text).into())
 }
 
+/// Replacing can square a length, and a result like that must be refused before it is built.
+fn may_be_vast(text: &str, to: &str) -> bool {
+    (text.len() + 1).saturating_mul(to.len()) > MAX_TEXT_BYTES
+}
+
+fn replace(args: &mut Args<'_>) -> Applied {
+    let (text, from, to) = (args.text(0)?, args.text(1)?, args.text(2)?);
+    if may_be_vast(text, to) {
+        check_length(args.name, text.matches(from).count().saturating_mul(to.len()))?;
+    }
+    Ok(Outcome::Text(text.replace(from, to)))
+}
+
 fn regex_replace(args: &mut Args<'_>) -> Applied {
-    let (text, replacement) = (args.text(0)?, args.text(2)?);
-    Ok(Outcome::Text(args.regex(1)?.replace_all(text, replacement).into_owned()))
+    let (name, text, to) = (args.name, args.text(0)?, args.text(2)?);
+    let regex = args.regex(1)?;
+    if may_be_vast(text, to) {
+        // A group is counted as its whole match, so only what is far too long is refused here.
+        let (groups, mut most) = (to.matches('$').count(), 0_usize);
+        for found in regex.find_iter(text) {
+            most = most.saturating_add(groups.saturating_mul(found.len())).saturating_add(to.len());
+            check_length(name, most / 8)?;
+        }
+    }
+    Ok(Outcome::Text(regex.replace_all(text, to).into_owned()))
 }
 
 fn to_int(args: &mut Args<'_>) -> Applied {

@@ -17,6 +17,16 @@ use super::value::Value;
 /// Why a function has no result for its arguments.
 pub(crate) type Failure = String;
 
+/// Text can double in each round, which would pass the memory budget between two checks of it.
+const MAX_TEXT_BYTES: usize = 1 << 26;
+
+fn check_length(function: &str, bytes: usize) -> Result<(), Failure> {
+    if bytes > MAX_TEXT_BYTES {
+        return Err(format!("`{function}` gives a text of more than {} MiB", MAX_TEXT_BYTES >> 20));
+    }
+    Ok(())
+}
+
 type Native = fn(&mut Args<'_>) -> Result<Outcome, Failure>;
 type Custom = dyn Fn(&[Value]) -> Result<Value, Failure> + Send + Sync;
 
