@@ -85,3 +85,15 @@ fn a_replacement_that_would_be_vast_is_refused_before_it_is_built() {
         assert_eq!(answers.column::<usize>(0).unwrap(), [999 + letters.len()]);
     }
 }
+
+#[test]
+fn the_values_of_earlier_queries_do_not_use_up_the_budget() {
+    let mut engine = engine("n(0). n(X + 1) :- n(X), X < 299.");
+    engine.set_budget(Budget { memory: 1 << 20, ..Budget::default() });
+    // Each makes about 300 kB of text.
+    for call in 0..10 {
+        let query = engine.prepare("N = count { T : n(X), T = concat($pad, X) }").unwrap();
+        let answers = engine.run(&query.bind("pad", format!("{call:01000}"))).unwrap();
+        assert_eq!(answers.column::<u32>(0).unwrap(), [300]);
+    }
+}

@@ -1,9 +1,9 @@
 //! Gives back the values that only past queries brought, so that asking about ever new names takes bounded memory.
 //!
-//! Kept results may hold such values, so they all go too. That is put off until the values outweigh those results.
+//! Kept results may hold such values, so they all go too. That is put off until the values outweigh those results,
+//! or until the two leave the next query less than half of its budget.
 
 use super::Engine;
-use crate::datalog::graph::NodeId;
 use crate::datalog::interner::Interner;
 
 /// Fewer bytes are not worth a sweep.
@@ -40,8 +40,10 @@ impl Engine {
         let Some((len, bytes)) = leftovers.floor.filter(|_| evaluator.meter.is_none()) else { return };
         leftovers.counted += calculator.values.bytes().saturating_sub(leftovers.before).min(MOST_COUNTED);
         let least = LEAST_SWEPT.min(evaluator.budget.memory / 8);
-        if leftovers.counted > least.max(evaluator.database.bytes()).max(bytes / 4) {
-            evaluator.invalidate(graph, (0..graph.len()).map(NodeId));
+        let (values, results) = (calculator.values.bytes(), evaluator.database.bytes());
+        let is_crowded = values > bytes + least && values + results > evaluator.budget.memory / 2;
+        if is_crowded || leftovers.counted > least.max(results).max(bytes / 4) {
+            evaluator.drop_results(graph);
             calculator.values.truncate(len);
             *leftovers = Leftovers::default();
         }

@@ -201,7 +201,7 @@ impl Engine {
 
     /// Drops all derived results, and records from now on what each rule costs and how it is planned.
     pub fn start_profile(&mut self) {
-        self.evaluator.invalidate(&self.graph, (0..self.graph.len()).map(NodeId));
+        self.evaluator.drop_results(&self.graph);
         self.evaluator.meter = Some(Meter::default());
     }
 

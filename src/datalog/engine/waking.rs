@@ -50,6 +50,8 @@ impl Engine {
         self.commit_keeping(program, facts, keeps_results).map_err(|error| self.report(error))?;
         self.settled = &settled | &reached;
         self.evaluated.union_with(&reached);
+        // The rules keep their values, but those that the query goes on to make are leftovers.
+        self.leftovers.start(&self.calculator.values);
         Ok(())
     }
 }

@@ -70,6 +70,10 @@ impl Evaluator {
         }
     }
 
+    pub fn drop_results(&mut self, graph: &Graph) {
+        self.invalidate(graph, (0..graph.len()).map(NodeId));
+    }
+
     /// The rows of a query's rules, sorted and end to end.
     pub fn answer(
         &mut self,
@@ -95,7 +99,7 @@ impl Evaluator {
     ) -> Result<T, Diagnostic> {
         // Kept results must not use up the budget of a query that would fit on its own.
         if self.database.bytes() > self.budget.memory / 2 {
-            self.invalidate(graph, (0..graph.len()).map(NodeId));
+            self.drop_results(graph);
         }
         self.bindings = 0;
         self.database.fit(graph);
