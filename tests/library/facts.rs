@@ -99,3 +99,15 @@ fn a_fact_wakes_the_shipped_rules_that_need_it() {
     catalog.engine().remove("synonym", synonyms.rows()).unwrap();
     assert_eq!(matches(&mut catalog), before);
 }
+
+#[test]
+fn a_function_that_takes_a_name_leaves_the_library_as_it_is() {
+    let [mut plain, mut changed] = [(); 2].map(|()| Catalog::builder().path("examples/catalog").load().unwrap());
+    for name in ["concat", "size", "version", "starts_with", "contains"] {
+        changed.engine().define_function(name, 9, |_| Ok(0.into()));
+    }
+    let [expected, found] = [&mut plain, &mut changed]
+        .map(|catalog| format!("{:?}", catalog.query("mismatch(S, N, exact, Kind, Name, Reason)").unwrap()));
+    assert!(expected.contains("shop.nodes"), "{expected}");
+    assert_eq!(found, expected);
+}

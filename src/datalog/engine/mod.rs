@@ -233,11 +233,13 @@ impl Engine {
         arity: usize,
         function: impl Fn(&[Value]) -> Result<Value, String> + Send + Sync + 'static,
     ) {
+        self.free_name(name);
         self.functions.define(name, arity, Box::new(function), false);
     }
 
     /// Like [`Self::define_function`], for a test that can stand alone as a condition.
     pub fn define_test(&mut self, name: &str, arity: usize, test: impl Fn(&[Value]) -> bool + Send + Sync + 'static) {
+        self.free_name(name);
         self.functions.define(name, arity, Box::new(move |args| Ok(Value::Bool(test(args)))), true);
     }
 

@@ -21,9 +21,16 @@ impl Engine {
     }
 
     /// Wakes the whole library now, so that no later query waits for it.
-    #[cfg(feature = "cli")]
     pub(crate) fn wake_all(&mut self) -> Result<(), Diagnostics> {
         self.wake((0..self.program.len()).map(PredicateId).collect(), Waking::All)
+    }
+
+    /// Lets the name of a function go to another. The library was loaded before that, and so must keep the first.
+    pub(super) fn free_name(&mut self, function: &str) {
+        if self.functions.get(function).is_some() {
+            // A rule that cannot wake says so when a query reaches it.
+            _ = self.wake_all();
+        }
     }
 
     /// Wakes the rules for several queries in one change, which costs less than one for each.
