@@ -200,11 +200,6 @@ impl Sources {
         }
     }
 
-    /// Whether `id` names this very file.
-    pub(crate) fn holds(&self, id: FileId, file: &Arc<SourceFile>) -> bool {
-        self.files.get(id.0 as usize).is_some_and(|own| Arc::ptr_eq(own, file))
-    }
-
     /// The file that `id` names.
     pub fn get(&self, id: FileId) -> &Arc<SourceFile> {
         &self.files[id.0 as usize]

@@ -15,7 +15,7 @@ use super::fact_file::FactFile;
 use super::fact_runs::{FactRun, FactsByName};
 use super::facts::FactLog;
 use super::program::{Column, Namespace, Predicate, PredicateId, Program, Type};
-use super::query::{Action, Query};
+use super::query::{Action, Query, Template};
 use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::{Declaration, Input, Name, Statement, StatementKind, Visit};
@@ -247,20 +247,18 @@ impl Loader<'_> {
                 }
             }
             StatementKind::Query(body) => {
-                let (rules, headings) = checker.query(body, statement.span)?;
+                let checked = checker.query(body, statement.span)?;
                 let file = self.sources.get(statement.span.file());
-                actions.push(Action::Query(Query::new(&file.text()[statement.span.range()], file, rules, headings)));
+                let (text, template) =
+                    (&file.text()[statement.span.range()], Template::new(body.clone(), self.namespace));
+                actions.push(Action::Query(Query::new(text, file, program, checked, Some(template))));
             }
             StatementKind::Output(Name { text: name, span }) => {
                 let id = program.resolve(name, self.namespace);
                 let id = id.ok_or_else(|| program.unknown(name, self.namespace, *span))?;
                 if !actions.iter().any(|action| matches!(action, Action::Output(query) if query.text() == name)) {
-                    actions.push(Action::Output(Query::whole(
-                        id,
-                        program.get(id),
-                        self.sources.get(span.file()),
-                        statement.span,
-                    )));
+                    let file = self.sources.get(span.file());
+                    actions.push(Action::Output(Query::whole(id, program, file, statement.span)));
                 }
             }
             _ => {}

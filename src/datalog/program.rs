@@ -201,6 +201,8 @@ pub(crate) struct Program {
     names: [Arc<HashMap<String, PredicateId>>; 2],
     pub clauses: Vec<Clause>,
     pub dormant: Dormant,
+    /// Its address tells the copies of one engine's program from those of all others.
+    pub owner: Arc<()>,
 }
 
 impl Program {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::builtin::Calculator;
 use super::check::Heading;
 use super::interner::{Id, Interner};
-use super::program::{Namespace, Predicate, PredicateId};
-use super::rule::{Atom, Literal, Origin, Place, Rule, Spelling, Term, Var};
+use super::program::{Namespace, PredicateId, Program, Type};
+use super::rule::{Atom, Literal, Origin, Place, Rule, Spelling, Term, Var, atoms};
 use super::syntax::ast::{Formula, Visit};
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -34,10 +34,11 @@ pub struct Query {
     pub(super) rules: Arc<[Rule<PredicateId>]>,
     pub(super) headings: Arc<[Heading]>,
     pub(super) template: Option<Arc<Template>>,
+    owner: Arc<()>,
     arguments: Vec<(Box<str>, Value)>,
 }
 
-/// A query with parameters as it was parsed. It is checked again for each set of values, as if they were written in it.
+/// A query as it was parsed. It is checked again for each set of values, as if they were written in it.
 pub(super) struct Template {
     pub body: Formula,
     pub namespace: Namespace,
@@ -67,11 +68,33 @@ impl Query {
     pub(super) fn new(
         text: &str,
         file: &Arc<SourceFile>,
-        rules: Vec<Rule<PredicateId>>,
-        headings: Vec<Heading>,
+        program: &Program,
+        (rules, headings): (Vec<Rule<PredicateId>>, Vec<Heading>),
+        template: Option<Template>,
     ) -> Self {
-        let (rules, headings) = (rules.into(), headings.into());
-        Self { text: text.into(), file: Arc::clone(file), rules, headings, template: None, arguments: Vec::new() }
+        let (rules, headings, template) = (rules.into(), headings.into(), template.map(Arc::new));
+        let (file, owner) = (Arc::clone(file), Arc::clone(&program.owner));
+        Self { text: text.into(), file, rules, headings, template, owner, arguments: Vec::new() }
+    }
+
+    /// Its predicates and its values have numbers that mean something only to the engine that checked it.
+    pub(super) fn check_owner(&self, program: &Program) -> Result<(), Diagnostics> {
+        if Arc::ptr_eq(&self.owner, &program.owner) {
+            return Ok(());
+        }
+        let error = Diagnostic::error("foreign-query", "this query was prepared by another engine");
+        Err(Diagnostics::in_file(error.help("prepare it with this one"), &self.file, self.span()))
+    }
+
+    /// Whether its rules can be run as they are: it has no parameter, and no integer in a column that has since been
+    /// declared `float`.
+    pub(super) fn is_ready(&self, program: &Program, values: &Interner) -> bool {
+        let fits = |(atom, _): (&Atom<PredicateId>, _)| {
+            let mut floats =
+                (0..atom.args.len()).filter(|&column| program.get(atom.source).kind(column) == Type::Float);
+            floats.all(|column| atom.args[column].constant().is_none_or(|id| values.kind(id) != Type::Int))
+        };
+        self.parameters().next().is_none() && self.rules.iter().flat_map(|rule| atoms(&rule.body)).all(fits)
     }
 
     /// The same query with `value` for the parameter `$name`. The `$` may be left out.
@@ -141,7 +164,8 @@ impl Query {
     }
 
     /// Every row of a predicate.
-    pub(super) fn whole(id: PredicateId, predicate: &Predicate, file: &Arc<SourceFile>, span: Span) -> Self {
+    pub(super) fn whole(id: PredicateId, program: &Program, file: &Arc<SourceFile>, span: Span) -> Self {
+        let predicate = program.get(id);
         let head: Vec<Term> = (1..=predicate.arity).map(|number| Term::Var(Var(number))).collect();
         let body = vec![Literal::Atom(Atom { source: id, args: head.clone(), place: Place(span) })];
         let origin = Arc::new(Origin { place: Place(span), predicate: None, spelling: Spelling::default() });
@@ -151,7 +175,7 @@ impl Query {
             kind: predicate.kind(index),
         };
         let rules = vec![Rule { head, body, vars: predicate.arity + 1, origin }];
-        Self::new(&predicate.name, file, rules, (0..predicate.arity).map(heading).collect())
+        Self::new(&predicate.name, file, program, (rules, (0..predicate.arity).map(heading).collect()), None)
     }
 }
 

@@ -1,9 +1,10 @@
 //! A bound parameter is a constant in all but its spelling.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use toscalog::explain::{Explanation, Premise};
-use toscalog::{Budget, Catalog, Engine, ErrorKind, Value};
+use toscalog::{Action, Budget, Catalog, Engine, ErrorKind, SourceFile, Value};
 
 use crate::{engine, failure};
 
@@ -98,6 +99,26 @@ fn a_query_is_refused_by_another_engine() {
     let mut other = engine("q(b).");
     other.prepare("q(b)").unwrap();
     assert_eq!(failure(other.run(&query)).1, "<query>:1:1 this query was prepared by another engine");
+    assert_eq!(Engine::default().doubts(&query).to_string(), other.run(&query).unwrap_err().to_string());
+
+    let shared = Arc::new(SourceFile::new("shared.dl", "p(a). p(X)?"));
+    let script = Engine::default().load([Arc::clone(&shared)]).unwrap();
+    let [Action::Query(query)] = &script.actions[..] else { panic!("it has one query") };
+    let mut other = Engine::default();
+    other.load([shared, Arc::new(SourceFile::new("own.dl", ".decl q(x) q(b)."))]).unwrap();
+    assert_eq!(failure(other.run(query)).1, "shared.dl:1:7 this query was prepared by another engine");
+}
+
+#[test]
+fn a_constant_follows_a_later_declaration_as_a_parameter_does() {
+    let mut engine = Engine::default();
+    let script = engine.load_text("price(db, 30). price(X, 30)?").unwrap();
+    let [Action::Query(written)] = &script.actions[..] else { panic!("it has one query") };
+    let [constant, parameter] = ["price(X, 30)", "price(X, $price)"].map(|text| engine.prepare(text).unwrap());
+    engine.load_text(".decl price(item: text, amount: float)").unwrap();
+    for query in [written, &constant, &parameter.bind("price", 30)] {
+        assert_eq!(engine.run(query).unwrap().column::<&str>(0).unwrap(), ["db"], "{query:?}");
+    }
 }
 
 #[test]

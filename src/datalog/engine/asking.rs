@@ -1,7 +1,5 @@
 //! Prepares queries, gives their parameters values, and answers or explains them.
 
-use std::sync::Arc;
-
 use super::Engine;
 use crate::datalog::answers::Answers;
 use crate::datalog::check::Checker;
@@ -92,10 +90,8 @@ impl Engine {
         let template = Template::new(body, namespace);
         let placeholders = template.placeholders();
         let checker = Checker::new(&self.program, namespace, &self.functions, &mut self.calculator);
-        let (rules, headings) = checker.given(&placeholders).query(&template.body, span)?;
-        let mut query = Query::new(text, self.sources.get(span.file()), rules, headings);
-        query.template = (!placeholders.is_empty()).then(|| Arc::new(template));
-        Ok(query)
+        let checked = checker.given(&placeholders).query(&template.body, span)?;
+        Ok(Query::new(text, self.sources.get(span.file()), &self.program, checked, Some(template)))
     }
 
     /// Answers a query that this engine has checked, from the facts and rules as they are now.
@@ -169,12 +165,10 @@ impl Engine {
 
     /// The rules of a query over the nodes that they read, with its parameters' values as constants.
     fn resolve(&mut self, query: &Query, waking: Waking) -> Result<Vec<Rule<NodeId>>, Diagnostics> {
-        if !self.sources.holds(query.span().file(), &query.file) {
-            let error = Diagnostic::error("foreign-query", "this query was prepared by another engine");
-            return Err(Diagnostics::in_file(error.help("prepare it with this one"), &query.file, query.span()));
-        }
+        query.check_owner(&self.program)?;
         let arguments = query.arguments(&mut self.calculator).map_err(|error| self.report(error))?;
-        let bound = query.template.as_ref().map(|template| {
+        let template = query.template.as_ref().filter(|_| !query.is_ready(&self.program, &self.calculator.values));
+        let bound = template.map(|template| {
             let checker = Checker::new(&self.program, template.namespace, &self.functions, &mut self.calculator);
             checker.given(&arguments).query(&template.body, query.span())
         });

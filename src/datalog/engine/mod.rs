@@ -187,6 +187,9 @@ impl Engine {
 
     /// Warnings about the constants of a query that look misspelt. It reads every fact, so ask after an empty answer.
     pub fn doubts(&self, query: &Query) -> Diagnostics {
+        if let Err(error) = query.check_owner(&self.program) {
+            return error;
+        }
         Diagnostics::new(
             doubts(query, &self.program, &self.evaluator.database, &self.calculator.values, &self.sources),
             &self.sources,

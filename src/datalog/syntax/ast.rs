@@ -40,12 +40,14 @@ pub(crate) struct Input {
 }
 
 /// An atom or a function call.
+#[derive(Clone)]
 pub(crate) struct Call {
     pub name: Name,
     pub args: Vec<Expr>,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub(crate) enum Formula {
     And(Vec<Formula>),
     Or(Vec<Formula>),
@@ -56,11 +58,13 @@ pub(crate) enum Formula {
     Compare(Expr, Comparator, Expr),
 }
 
+#[derive(Clone)]
 pub(crate) struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub(crate) enum ExprKind {
     Constant(Id),
     /// A named variable, or `_`.
