@@ -275,19 +275,6 @@ impl Interner {
         ids
     }
 
-    pub fn intern_value(&mut self, value: &Value) -> Id {
-        match *value {
-            Value::Bool(flag) => self.intern(Datum::Bool(flag)),
-            Value::Int(int) => self.intern(Datum::Int(int)),
-            Value::Float(float) => self.intern(Datum::Float(float)),
-            Value::Text(ref text) => self.intern(Datum::Text(text)),
-            Value::Set(ref members) => {
-                let members = members.iter().map(|member| self.intern_value(member)).collect();
-                self.intern_set(members)
-            }
-        }
-    }
-
     /// A value with its kind, for a message: "the text `4 GB`".
     pub fn describe(&self, datum: Datum<'_>) -> String {
         self.value_of(datum).describe()

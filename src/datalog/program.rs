@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::dormant::Dormant;
 use super::facts::FactLog;
 use super::interner::{Datum, Id, Interner};
-use super::rule::{Rule, atoms};
+use super::rule::{Rule, reads};
 use crate::diagnostic::{Diagnostic, listing};
 use crate::source::Span;
 
@@ -259,9 +259,8 @@ impl Program {
 
     /// Where the first rule stands that has `id` in its head or its body.
     pub fn first_rule_with(&self, id: PredicateId) -> Option<Span> {
-        let reads = |rule: &Rule<PredicateId>| atoms(&rule.body).iter().any(|(atom, _)| atom.source == id);
-        let clause = self.clauses.iter().find(|clause| clause.predicate == id || clause.rules.iter().any(reads))?;
-        Some(clause.rules[0].origin.place.0)
+        let has = |clause: &&Clause| clause.predicate == id || reads(&clause.rules).any(|read| read == id);
+        Some(self.clauses.iter().find(has)?.rules[0].origin.place.0)
     }
 
     /// The error for a name that [`Self::resolve`] does not know.

@@ -382,6 +382,11 @@ pub(crate) fn atoms<S>(body: &[Literal<S>]) -> Vec<(&Atom<S>, Polarity)> {
     found
 }
 
+/// What each atom of `rules` reads.
+pub(crate) fn reads<S: Copy>(rules: &[Rule<S>]) -> impl Iterator<Item = S> {
+    rules.iter().flat_map(|rule| atoms(&rule.body)).map(|(atom, _)| atom.source)
+}
+
 /// A copy of `body` with every atom replaced, in the order of [`atoms`].
 pub(crate) fn map_atoms<S, T>(body: &[Literal<S>], map: &mut impl FnMut(&Atom<S>) -> Atom<T>) -> Conjunction<T> {
     map_atoms_given(body, &[], &mut |atom, _| map(atom))

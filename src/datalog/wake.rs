@@ -9,7 +9,7 @@ use super::facts::FactLog;
 use super::interner::Interner;
 use super::load::Loader;
 use super::program::{Namespace, PredicateId, Program};
-use super::rule::{Rule, atoms};
+use super::rule::reads;
 use super::syntax::ast::{Statement, StatementKind};
 use super::syntax::{Node, Outline, TreeBuilder};
 use crate::diagnostic::Diagnostic;
@@ -17,11 +17,6 @@ use crate::source::{FileId, Span};
 
 /// Looking through more facts for a constant would cost more than the rules that it might leave asleep.
 const MAX_SCANNED_ROWS: usize = 1 << 15;
-
-/// The predicates that `rules` read.
-pub(super) fn reads(rules: &[Rule<PredicateId>]) -> impl Iterator<Item = PredicateId> {
-    rules.iter().flat_map(|rule| atoms(&rule.body)).map(|(atom, _)| atom.source)
-}
 
 impl Program {
     /// The dormant statements beneath `roots` that may give a row.

@@ -63,14 +63,18 @@ impl Calculator {
 
     /// Interns a value that comes from Rust, unless it is one that no rule could make.
     pub fn accept(&mut self, value: &Value) -> Result<Id, Failure> {
-        match value {
-            Value::Float(float) if !float.is_finite() => Err(format!("the float `{float}` is not finite")),
-            Value::Set(members) => {
+        let datum = match *value {
+            Value::Bool(flag) => Datum::Bool(flag),
+            Value::Int(int) => Datum::Int(int),
+            Value::Float(float) if float.is_finite() => Datum::Float(float),
+            Value::Float(float) => return Err(format!("the float `{float}` is not finite")),
+            Value::Text(ref text) => Datum::Text(text),
+            Value::Set(ref members) => {
                 let members = members.iter().map(|member| self.accept(member)).collect::<Result<_, _>>()?;
-                self.set(members)
+                return self.set(members);
             }
-            _ => Ok(self.values.intern_value(value)),
-        }
+        };
+        Ok(self.values.intern(datum))
     }
 
     pub fn holds(&mut self, comparison: &Comparison, row: &impl Fn(Var) -> Id) -> Result<bool, Failure> {

@@ -9,11 +9,10 @@ use crate::datalog::explain::{Explanation, Wording, obstacles, prove};
 use crate::datalog::graph::NodeId;
 use crate::datalog::program::Namespace;
 use crate::datalog::query::{Query, Template};
-use crate::datalog::rule::Rule;
+use crate::datalog::rule::{Rule, reads};
 use crate::datalog::stack::{PARSING_FACTOR, with_room, with_room_for};
 use crate::datalog::syntax::ast::{Statement, StatementKind};
 use crate::datalog::value::Value;
-use crate::datalog::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
 const NO_ARGUMENTS: [(&str, &str); 0] = [];

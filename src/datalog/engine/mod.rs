@@ -31,11 +31,11 @@ use super::profile::{RuleProfile, profiles};
 use super::program::{Clause, Namespace, Predicate, PredicateId, Program};
 use super::query::{Query, Script};
 use super::retract::Retraction;
+use super::rule::reads;
 use super::stack::with_room;
 use super::syntax::Parser;
 use super::syntax::ast::Statement;
 use super::value::Value;
-use super::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
@@ -264,8 +264,7 @@ impl Engine {
     /// Whether the body of some rule names the user's predicate.
     pub(crate) fn is_read(&self, name: &str) -> bool {
         let id = self.program.resolve(name, Namespace::User);
-        let rules = self.program.clauses.iter().flat_map(|clause| clause.rules.iter());
-        rules.flat_map(|rule| super::rule::atoms(&rule.body)).any(|(atom, _)| Some(atom.source) == id)
+        self.program.clauses.iter().flat_map(|clause| reads(&clause.rules)).any(|read| Some(read) == id)
     }
 
     /// Sets the limits for later queries.

@@ -9,7 +9,7 @@ use crate::datalog::dormant::{ParsedFile, Waking};
 use crate::datalog::load::Change;
 use crate::datalog::program::{Namespace, PredicateId};
 use crate::datalog::query::Script;
-use crate::datalog::wake::reads;
+use crate::datalog::rule::reads;
 use crate::diagnostic::Diagnostics;
 
 impl Engine {

@@ -19,7 +19,9 @@ use hashbrown::HashMap;
 use self::pattern::{Pattern, is_contradictory};
 use super::interner::Id;
 use super::program::{Predicate, PredicateId, Program};
-use super::rule::{Atom, Literal, Origin, Place, Rule, Spelling, Term, Var, atoms, comparisons, map_atoms_given};
+use super::rule::{
+    Atom, Literal, Origin, Place, Rule, Spelling, Term, Var, atoms, comparisons, map_atoms_given, reads,
+};
 use super::storage::PADDING;
 use crate::diagnostic::Diagnostic;
 
@@ -252,8 +254,7 @@ impl Graph {
             }
             _ => self.parts.get(&id).map(own_rules).unwrap_or_default(),
         };
-        let mut reads: Vec<NodeId> =
-            rules.iter().flat_map(|rule| atoms(&rule.body)).map(|(atom, _)| atom.source).collect();
+        let mut reads: Vec<NodeId> = reads(&rules).collect();
         reads.sort_unstable();
         reads.dedup();
         (self.nodes[id.0].rules, self.nodes[id.0].reads) = (rules, reads);
