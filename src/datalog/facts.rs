@@ -8,7 +8,7 @@ use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::interner::{Datum, Id, Interner};
 use super::program::{Namespace, PredicateId, Program};
-use super::value::{Scalar, Value};
+use super::value::{Scalar, Value, check_finite};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
@@ -104,7 +104,16 @@ impl Facts {
     /// Checks each table against its declaration. A name means the library's predicate, if it has one.
     fn admit(mut self, program: &Program) -> Result<(Interner, Vec<(PredicateId, FactLog)>), Diagnostic> {
         let mut tables = Vec::with_capacity(self.tables.len());
+        let unfit = (0..self.values.len() as Id).find_map(|id| match self.values.get(id) {
+            Datum::Float(float) => Some((id, check_finite(float).err()?)),
+            _ => None,
+        });
         for ((name, arity), mut log) in self.tables {
+            if let Some((id, cause)) = &unfit
+                && let Some((_, span)) = log.rows(arity).find(|(row, _)| row.contains(id))
+            {
+                return Err(Diagnostic::error("type-mismatch", cause.clone()).at(span));
+            }
             let span = log.origins[0];
             let id = program.own(name, Namespace::Library).or_else(|| program.own(name, Namespace::User));
             let id = id.ok_or_else(|| program.unknown(name, Namespace::Library, span))?;

@@ -134,6 +134,11 @@ fn write_quoted(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     f.write_char('"')
 }
 
+/// Refuses a float from Rust that no rule could make.
+pub(super) fn check_finite(float: f64) -> Result<f64, String> {
+    if float.is_finite() { Ok(float) } else { Err(format!("the float `{float}` is not finite")) }
+}
+
 /// Compares without rounding the integer, which a float holds exactly only up to 2^53.
 pub(crate) fn compare_int_to_float(int: i64, float: f64) -> Ordering {
     (int as f64).total_cmp(&float).then_with(|| i128::from(int).cmp(&(float as i128)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use toscalog::explain::Explanation;
-use toscalog::{Catalog, ErrorKind, Value};
+use toscalog::{Catalog, ErrorKind, Facts, SourceFile, Span, Value};
 
 use crate::{engine, failure};
 
@@ -110,4 +110,16 @@ fn a_function_that_takes_a_name_leaves_the_library_as_it_is() {
         .map(|catalog| format!("{:?}", catalog.query("mismatch(S, N, exact, Kind, Name, Reason)").unwrap()));
     assert!(expected.contains("shop.nodes"), "{expected}");
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_batch_is_refused_for_a_float_that_is_not_finite() {
+    let mut engine = engine(".decl load(share)");
+    let file = engine.sources_mut().add(SourceFile::new("loads", "0.5 NaN"));
+    let mut facts = Facts::default();
+    facts.add("load", &[0.5.into()], Span::new(file, 0..3));
+    facts.add("load", &[f64::NAN.into()], Span::new(file, 4..7));
+    let refusal = (ErrorKind::WrongType, "loads:1:5 the float `NaN` is not finite".to_owned());
+    assert_eq!(failure(engine.add_facts([facts])), refusal);
+    assert!(engine.query("load(Share)").unwrap().is_empty());
 }

@@ -9,7 +9,7 @@ use super::args::{Args, Operand, Outcome, compare, order};
 use super::{Body, Failure, check_length};
 use crate::datalog::interner::{Datum, Id, Interner};
 use crate::datalog::rule::{Comparator, Comparison, Expr, Fold, Term, Var};
-use crate::datalog::value::Value;
+use crate::datalog::value::{Value, check_finite};
 
 /// Printing and comparing sets recurses.
 const MAX_SET_DEPTH: u16 = 200;
@@ -66,8 +66,7 @@ impl Calculator {
         let datum = match *value {
             Value::Bool(flag) => Datum::Bool(flag),
             Value::Int(int) => Datum::Int(int),
-            Value::Float(float) if float.is_finite() => Datum::Float(float),
-            Value::Float(float) => return Err(format!("the float `{float}` is not finite")),
+            Value::Float(float) => Datum::Float(check_finite(float)?),
             Value::Text(ref text) => Datum::Text(text),
             Value::Set(ref members) => {
                 let members = members.iter().map(|member| self.accept(member)).collect::<Result<_, _>>()?;
