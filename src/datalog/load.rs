@@ -124,7 +124,7 @@ impl Loader<'_> {
                         parsed.facts.entry((name.text, row.len())).or_default().push(row, span);
                     }
                     StatementKind::Include(path) => {
-                        let included = read(&self.beside(&path), path.span)?;
+                        let included = read(&beside(&path, self.sources), path.span)?;
                         with_room(|| self.parse(included, parsed));
                     }
                     kind => parsed.statements.push(Statement { kind, span }),
@@ -135,12 +135,6 @@ impl Loader<'_> {
                 break;
             }
         }
-    }
-
-    /// A path as seen from the file in which it is written.
-    fn beside(&self, path: &Name) -> PathBuf {
-        let folder = self.sources.get(path.span.file()).path().and_then(Path::parent);
-        folder.unwrap_or(Path::new("")).join(&path.text)
     }
 
     pub fn declare(&mut self, Declaration { name, columns, doc }: &Declaration) -> Result<(), Diagnostic> {
@@ -217,10 +211,7 @@ impl Loader<'_> {
 
     fn input(&mut self, input: &Input, span: Span, statements: &[Statement]) -> Result<(), Diagnostic> {
         let name = &input.name.text;
-        let path = match &input.path {
-            Some(path) => self.beside(path),
-            None => self.facts_folder.join(format!("{name}.facts")),
-        };
+        let path = input_path(input, self.sources, self.facts_folder);
         let opened = read(&path, span).and_then(|source| Ok((self.add_source(&source)?, source)));
         let commas = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
         let file = opened.as_ref().map(|(id, source)| FactFile { id: *id, text: source.text(), commas });
@@ -264,6 +255,20 @@ impl Loader<'_> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// A path as seen from the file in which it is written.
+pub(super) fn beside(path: &Name, sources: &Sources) -> PathBuf {
+    let folder = sources.get(path.span.file()).path().and_then(Path::parent);
+    folder.unwrap_or(Path::new("")).join(&path.text)
+}
+
+/// The file that an `.input` reads.
+pub(super) fn input_path(input: &Input, sources: &Sources, facts_folder: &Path) -> PathBuf {
+    match &input.path {
+        Some(path) => beside(path, sources),
+        None => facts_folder.join(format!("{}.facts", input.name.text)),
     }
 }
 

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::Engine;
 use crate::datalog::dormant::Waking;
+use crate::datalog::explain::Fact;
 use crate::datalog::interner::Id;
 use crate::datalog::program::{Namespace, PredicateId};
 use crate::datalog::rule::{Literal, Rule, Term};
@@ -124,8 +125,8 @@ impl Engine {
 
     /// A row of `id` as a fact.
     pub(super) fn spell(&self, id: PredicateId, row: &[Id]) -> String {
-        let values: Vec<_> = row.iter().map(|&cell| self.calculator.values.value(cell).literal().to_string()).collect();
-        format!("{}({}).", self.program.get(id).name, values.join(", "))
+        let values = row.iter().map(|&cell| self.calculator.values.value(cell)).collect();
+        format!("{}.", Fact { predicate: self.program.get(id).name.clone(), values })
     }
 
     /// The name of each function that rules may call.

@@ -11,12 +11,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Engine;
 use crate::datalog::interner::Interner;
+use crate::datalog::load::{beside, input_path};
 use crate::datalog::program::{Namespace, PredicateId};
+use crate::datalog::rule::reads;
 use crate::datalog::stack::with_room;
 use crate::datalog::syntax::Parser;
 use crate::datalog::syntax::ast::{Input, Name, Statement, StatementKind};
 use crate::datalog::value::Value;
-use crate::datalog::wake::reads;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{FileId, Span};
 
@@ -51,15 +52,11 @@ impl<'a> Writer<'a> {
     }
 
     fn beside(&self, path: &Name) -> Option<FileId> {
-        let folder = self.engine.sources.get(path.span.file()).path().and_then(Path::parent);
-        self.on_disk.get(&key(&folder.unwrap_or(Path::new("")).join(&path.text))).copied()
+        self.on_disk.get(&key(&beside(path, &self.engine.sources))).copied()
     }
 
-    fn fact_file(&self, Input { name, path, .. }: &Input) -> Option<FileId> {
-        match path {
-            Some(path) => self.beside(path),
-            None => self.on_disk.get(&key(&self.engine.facts_folder.join(format!("{}.facts", name.text)))).copied(),
-        }
+    fn fact_file(&self, input: &Input) -> Option<FileId> {
+        self.on_disk.get(&key(&input_path(input, &self.engine.sources, &self.engine.facts_folder))).copied()
     }
 
     /// Whether all still holds that the rule file and the files beneath it say.
