@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use wait4::Wait4;
 
-/// The median wall time, and the peak memory.
+/// The medians of the wall time and of the peak memory.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,

@@ -22,6 +22,7 @@ pub fn compiled(program: &str, (suffix, directive): (&str, &str)) -> PathBuf {
     let (folder, name) = (scratch("souffle"), format!("{program}_{suffix}"));
     let (binary, source) = (folder.join(&name), format!("{name}.dl"));
     if !binary.exists() || fs::read_to_string(folder.join(&source)).is_ok_and(|earlier| earlier != text) {
+        _ = fs::remove_file(&binary);
         fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(&source), text)).expect("it is writable");
         output(command("souffle", &folder, &["--jobs=auto", "--dl-program", &name, &source]));
     }

@@ -22,8 +22,8 @@ impl Job {
         std::iter::from_fn(|| cells.next().zip(cells.next())).collect()
     }
 
-    /// Each buyer's needs as `(buyer, rank, feature)`, rarest first, and how many each buyer has. An expert chains
-    /// them in this order, which is many times faster than counting or double negation.
+    /// Each buyer's needs as `(buyer, rank, feature)`, rarest first, and how many each buyer has. Chaining
+    /// them in this order is many times faster than counting or double negation.
     fn ranked_needs(&self, offers: &[Pair]) -> (Vec<(u32, u32, u32)>, Vec<Pair>) {
         let mut sellers: HashMap<u32, u32> = HashMap::new();
         offers.iter().for_each(|&(_, feature)| *sellers.entry(feature).or_default() += 1);

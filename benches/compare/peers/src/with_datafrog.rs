@@ -1,4 +1,4 @@
-//! The workloads written by hand on datafrog, with each relation keyed as its joins need.
+//! The workloads written directly on datafrog, with each relation keyed as its joins need.
 
 use datafrog::{Iteration, Relation, RelationLeaper};
 
