@@ -164,3 +164,16 @@ fn the_first_facts_of_a_predicate_reach_the_rules_that_read_it() {
     }
     assert_eq!(ask(&mut engine, "e(X, Y)"), "1,5");
 }
+
+#[test]
+fn a_few_rows_are_tested_without_a_new_index_for_an_intersection() {
+    let wide: Pairs = (0..2_000).map(|at| [at, at % 2]).collect();
+    let mut engine = engine(&(facts("wide", &wide) + "start(a, 1). few(a, 7). few(a, 8)."));
+    let mut intersects = |query: &str, rows: usize| {
+        engine.start_profile();
+        assert_eq!(engine.query(query).unwrap().len(), rows);
+        engine.take_profile().iter().flat_map(|rule| &rule.plans).flatten().any(|step| step.contains("intersect"))
+    };
+    assert!(!intersects("start(A, K), few(A, X), wide(X, K)", 1));
+    assert!(intersects("wide(A, B), wide(B, C), wide(A, C)", 2_000));
+}

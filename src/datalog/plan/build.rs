@@ -3,7 +3,7 @@
 use super::estimate::constants;
 use super::forall::{Generator, as_test};
 use super::fuse::{fuse, fuse_extreme};
-use super::order::{Choice, Planner};
+use super::order::{Choice, LARGE, Planner};
 use super::{Action, Condition, Containment, Goal, Lookup, Missing, Plan, Source, Step};
 use crate::datalog::database::Database;
 use crate::datalog::forecast::Forecasts;
@@ -12,6 +12,7 @@ use crate::datalog::rule::{
     Aggregation, Atom, Comparator, Comparison, Conjunction, Expr, Literal, Mode, Place, Term, Var, VarSet, atoms,
     body_vars, saturate, vars_of,
 };
+use crate::datalog::storage::Version;
 
 /// A rule that answers no demand itself asks a lower node for its keys only if they take less than this share of that
 /// node's work. Otherwise the node is completed, which gives the planner its true size.
@@ -270,6 +271,14 @@ impl Planner<'_> {
         matches!(atom.source, Source::Node(node) if self.database.is_complete(node))
     }
 
+    /// Whether `atom` should be indexed for an intersection, where it could test each of that many `rows` instead.
+    fn is_worth_a_list(&self, atom: &Atom<Source>, live: &VarSet, rows: f64) -> bool {
+        let relation = self.table(atom).map(|(table, _)| self.database.get(table));
+        relation.is_some_and(|relation| {
+            rows * LARGE >= relation.len(Version::All) as f64 || relation.is_indexed_on(&atom.bound_columns(live))
+        })
+    }
+
     /// Takes from the draft the next atoms that test only `var` and earlier variables, to intersect with them.
     fn intersected(&mut self, var: Var, rows: f64, draft: &mut Draft<'_>) -> Planned<Vec<Lookup>> {
         let mut also = Vec::new();
@@ -280,6 +289,7 @@ impl Planner<'_> {
             && atom.args[column] == Term::Var(var)
             && vars_of(&atom.args).count() > 1
             && self.is_one_run(atom)
+            && self.is_worth_a_list(atom, &draft.live, draft.ahead[at].1.rows)
         {
             also.push(self.lookup(atom, &draft.live, &[column], rows)?);
             draft.ahead.remove(at);
