@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Options, formats};
-use super::console::{note, print, report_loading};
+use super::console::{note, print, refuse, report_loading};
 use super::{Outcome, files, picture, query};
 use crate::catalog::Catalog;
 use crate::diagnostic::Diagnostic;
@@ -74,21 +74,25 @@ impl Arguments {
         }
     }
 
-    fn draw_view(&self, catalog: &mut Catalog) -> Outcome<Picture> {
+    /// Nothing if all that there is to draw lies in broken files.
+    fn draw_view(&self, catalog: &mut Catalog) -> Outcome<Option<Picture>> {
         let service = self.service.as_deref().map(|name| catalog.find_service(name)).transpose()?;
         let find = if self.view == View::Types { Catalog::find_type } else { Catalog::find_node_type };
         let tosca_type = self.tosca_type.as_deref().map(|name| find(catalog, name)).transpose()?;
         self.level.iter().try_for_each(|level| catalog.check_level(level))?;
         let focus = Focus { service, tosca_type, level: self.level.clone(), all: self.all };
         let picture = Picture::of_view(catalog, self.view, &focus)?;
-        if picture.is_empty() {
+        if picture.is_empty() && catalog.left_out() > 0 && !catalog.has_services()? {
+            note("nothing that could be drawn was loaded");
+            return Ok(None);
+        } else if picture.is_empty() {
             note(match self.view {
                 View::Types => "these paths define and use no type; `--all` draws the built-in ones",
                 View::Matches if catalog.has_services()? => "nothing matches; `toscalog match` shows what comes near",
                 _ => "these paths hold no service template; `--view types` draws their types",
             });
         }
-        Ok(picture)
+        Ok(Some(picture))
     }
 }
 
@@ -113,10 +117,11 @@ pub(super) fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let mut catalog = options.catalog(&arguments.paths).load()?;
     let status = report_loading(&catalog);
     let drawn = match &arguments.query {
-        Some(body) => draw_query(&mut catalog, body)?,
+        Some(body) => Some(draw_query(&mut catalog, body)?),
         None => arguments.draw_view(&mut catalog)?,
     };
     let output = arguments.output.as_deref();
+    let Some(drawn) = drawn else { return Ok(refuse(output)) };
     let format = arguments.format.or_else(|| picture::format_of(output?)).unwrap_or(Format::Dot);
     match output {
         None => print(|out| picture::write(&drawn, format, out))?,

@@ -163,3 +163,10 @@ fn what_cannot_be_drawn_is_explained() {
     folder.write("n.dl", "n(0). n(X + 1) :- n(X), X < 500.");
     folder.run(&["graph", "n.dl", "--query", "n(A), B = A + 1?", "--format", "mermaid"]).says(0, &["501 arrows"]);
 }
+
+#[test]
+fn a_broken_template_leaves_an_earlier_picture_alone() {
+    let folder = Folder::with(&[("bad.yaml", &format!("{HEADER}topology_template: ]")), ("g.dot", "earlier")]);
+    assert_eq!(folder.run(&["graph", "bad.yaml", "-o", "g.dot"]).says(1, &["`g.dot` was not written"]), "");
+    assert_eq!(folder.read("g.dot"), "earlier");
+}
